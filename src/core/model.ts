@@ -86,6 +86,15 @@ export interface Usage {
   estimated?: boolean;
 }
 
+/** How sure the model was of one token. The end of the reply is a token too, and has no text. */
+export interface TokenOdds {
+  text: string;
+  /** At temperature 1. The embedded model counts only what the grammar allows; llama-server counts every token. */
+  probability: number;
+  /** The likeliest tokens that it did not write, best first. */
+  rivals: { text: string; probability: number }[];
+}
+
 export interface ModelRequest {
   messages: readonly Message[];
   functions?: readonly FunctionSpec[];
@@ -100,6 +109,8 @@ export interface ModelRequest {
   stop?: readonly string[];
   signal?: AbortSignal;
   onEvent?: (event: ModelEvent) => void;
+  /** Told of each token before its text comes, by models whose traits include `grammar`. Others never call it. */
+  onOdds?: (odds: TokenOdds) => void;
 }
 
 /** A whole reply. Its text holds no reasoning. */

@@ -46,7 +46,7 @@ export function createModel(profile: Profile, options: ModelOptions): Model {
   const complete = async (request: ModelRequest): Promise<Reply> => {
     const { small, grammar } = traits();
     try {
-      return await window.fit(grammar ? request : { ...request, grammar: undefined }, (fitted) =>
+      return await window.fit(grammar ? request : { ...request, grammar: undefined, onOdds: undefined }, (fitted) =>
         completeByProtocol(served, fitted, profile, facts),
       );
     } catch (error) {

@@ -171,6 +171,16 @@ describe("profiles", () => {
     expect([llama.body().grammar, llama.body().response_format]).toEqual([request.grammar, undefined]);
   });
 
+  test("probabilities are asked for only when they are wanted, and only of a server that takes a grammar", async () => {
+    const asked = async (profile, request) => {
+      const { ask, body } = await setUp(["a"], profile);
+      await ask({ functions: [], ...request });
+      return body().logprobs;
+    };
+    expect(await asked({ grammar: true }, { onOdds() {} })).toBe(true);
+    expect([await asked({ grammar: true }, {}), await asked({}, { onOdds() {} })]).toEqual([undefined, undefined]);
+  });
+
   test.each([
     ["qwen2.5-coder:1.5b", true],
     ["SmolLM2-360M-Instruct.gguf", true],

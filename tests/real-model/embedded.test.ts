@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
+import type { TokenOdds } from "../../src/core/model.ts";
 import { stopDaemons } from "../../src/model/local/control.ts";
 import { embeddedModel } from "../../src/model/local/embedded.ts";
 import { callDaemon, listSockets, socketFolder } from "../../src/model/local/socket.ts";
@@ -40,6 +41,24 @@ describe.skipIf(await hubRefuses(options.name))("SmolLM2-135M, embedded", () => 
     const answer = JSON.parse(await reply({ schema: { type: "object", properties } }));
     expect(["Paris", "Rome"]).toContain(answer.city);
     expect([true, false, null]).toContain(answer.sure);
+  });
+
+  test("it tells how sure it was of each token, among those that the grammar allows", async () => {
+    const oddsOf = async (request) => {
+      const odds: TokenOdds[] = [];
+      const text = await reply({ ...request, onOdds: (token) => odds.push(token) });
+      expect([odds.map((token) => token.text).join(""), await reply(request)]).toEqual([text, text]);
+      return odds;
+    };
+    const free = await oddsOf({ stop: ["!"] });
+    expect(free.find(({ text }) => text === " Paris")?.probability).toBeGreaterThan(0.5);
+    expect(free[0].rivals).toHaveLength(3);
+    expect(free.at(-1)?.text).toBe("");
+
+    const [digit, forced, end] = await oddsOf({ grammar: 'root ::= [12] "~"' });
+    expect([digit.text, ...digit.rivals.map(({ text }) => text)].sort()).toEqual(["1", "2"]);
+    expect(digit.probability + digit.rivals[0].probability).toBeCloseTo(1);
+    expect([forced, end.text]).toEqual([{ text: "~", probability: 1, rivals: [] }, ""]);
   });
 
   test("the runtime takes a small model's grammar for a folder, whatever its files are called", async () => {

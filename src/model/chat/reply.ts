@@ -1,4 +1,4 @@
-import type { Call } from "../../core/model.ts";
+import type { Call, TokenOdds } from "../../core/model.ts";
 import { isRecord, parseJson } from "../../core/schema.ts";
 import { type Fields, fieldsOf, listOf, numberOf, stringOf } from "../json.ts";
 import type { Kept, Reader } from "../server/api.ts";
@@ -50,6 +50,7 @@ export class ChatReader implements Reader {
     if (said) draft.ending = { kind: ENDINGS.find(([pattern]) => pattern.test(said))?.[1] ?? "whole", said };
     const delta = fieldsOf(choice.delta ?? choice.message);
     if (delta.reasoning_content != null || delta.reasoning != null) this.#reasonFrom(delta);
+    if (choice.logprobs) for (const token of listOf(fieldsOf(choice.logprobs).content)) draft.onOdds?.(oddsOf(token));
     if (typeof delta.content === "string") draft.say(delta.content);
     else for (const part of listOf(delta.content)) this.#addPart(fieldsOf(part));
     if (delta.tool_calls) for (const call of listOf(delta.tool_calls)) this.#addCall(fieldsOf(call));
@@ -144,6 +145,16 @@ export class ChatReader implements Reader {
   #unplaced(text: string): StreamedCall | undefined {
     return text ? undefined : this.#calls.at(-1);
   }
+}
+
+function oddsOf(written: unknown): TokenOdds {
+  const read = (entry: unknown): TokenOdds["rivals"][number] => {
+    const { token, logprob } = fieldsOf(entry);
+    return { text: stringOf(token), probability: typeof logprob === "number" ? Math.exp(logprob) : 0 };
+  };
+  const own = read(written);
+  const likeliest = listOf(fieldsOf(written).top_logprobs).map(read);
+  return { ...own, rivals: likeliest.filter(({ text }) => text !== own.text) };
 }
 
 /** A signature closes its block, and may come late. All blocks of a reply may have one index, or none. */

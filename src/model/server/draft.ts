@@ -1,6 +1,6 @@
 import { CutOff } from "../../core/errors.ts";
 import type { ModelEvent } from "../../core/events.ts";
-import type { AssistantMessage, Call, Message, Usage } from "../../core/model.ts";
+import type { AssistantMessage, Call, Message, ModelRequest, Usage } from "../../core/model.ts";
 import { inventId } from "../history.ts";
 import { ThinkingFilter } from "../thinking.ts";
 
@@ -26,6 +26,7 @@ export class ReplyDraft {
   /** What the server calls its own build. */
   fingerprint = "";
   readonly calls: Call[] = [];
+  onOdds: ModelRequest["onOdds"];
   readonly #emit: (event: ModelEvent) => void;
   readonly #filter: ThinkingFilter;
   /** Text waits for `flush`, so that one read from the network makes one event. */

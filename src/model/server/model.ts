@@ -131,6 +131,7 @@ export class ServerModel implements Model {
     );
     const body = withoutRefused(api.body({ ...request, messages }, target), quirks);
     const draft = new ReplyDraft(request.onEvent ?? (() => {}), messages.at(-1)?.role === "assistant");
+    draft.onOdds = request.onOdds;
     const reader = api.reader(draft);
     const recognise = (name: string): Promise<void> => this.#recogniser.byName(name, request, target);
     const window = (): number | undefined => facts.known.window;

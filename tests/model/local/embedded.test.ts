@@ -154,6 +154,7 @@ describe("a request", () => {
     expect(JSON.parse(await content([user("sampling[]")], { seed: 7, grammar: "root ::= x" }))).toEqual({
       temperature: 0,
       seed: 7,
+      yieldEogToken: true,
       grammarEvaluationState: { grammar: "root ::= x" },
     });
     for (const length of [3000, 3_000_000]) {

@@ -4,6 +4,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 
 const CONTROLS = ["<|im_start|>", "<|im_end|>"];
+const END = 257;
 
 export class LlamaGrammarEvaluationState {
   constructor({ grammar }) {
@@ -38,6 +39,7 @@ const model = {
   fileInfo: { metadata: {} },
   tokens: { bos: null, shouldPrependBosToken: false },
   isSpecialToken: (token) => token > 255,
+  isEogToken: (token) => token === END,
   tokenize: (text, special) =>
     text
       .split(/(<\|im_\w+\|>)/)
@@ -95,5 +97,6 @@ class Sequence {
       yield await sleep(0, token);
       this.contextTokens.push(token);
     }
+    yield END;
   }
 }

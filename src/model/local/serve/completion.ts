@@ -3,7 +3,7 @@ import type { ServerResponse } from "node:http";
 import { AskError, messageOf } from "../../../core/errors.ts";
 import type { Engine } from "./engine.ts";
 import { generate, type Outcome } from "./generate.ts";
-import type { Listener } from "./read.ts";
+import type { Listener, Logprob } from "./read.ts";
 import { BadRequest, type ChatRequest } from "./request.ts";
 
 /** Answers one request as OpenAI's Chat Completions does, with llama-server's `timings` besides. */
@@ -15,24 +15,34 @@ export async function sendCompletion(
   listener: Omit<Listener, "onText">,
 ): Promise<Outcome> {
   const head = { id: `chatcmpl-${randomUUID()}`, created: Math.floor(Date.now() / 1000), model };
-  const sendChunk = (delta: object, finish_reason: string | null, rest?: object): void => {
+  const sendChunk = (delta: object, choice: object, rest?: object): void => {
     const first = !response.headersSent;
     if (first) response.writeHead(200, { "content-type": "text/event-stream" });
-    const choices = [{ index: 0, delta: first ? { role: "assistant", ...delta } : delta, finish_reason }];
+    const choices = [{ index: 0, delta: first ? { role: "assistant", ...delta } : delta, ...choice }];
     response.write(event({ ...head, object: "chat.completion.chunk", choices, ...rest }));
   };
   let content = "";
-  const onText = (text: string): void => {
+  const logprobs: Logprob[] = [];
+  const onText = (text: string, logprob?: Logprob): void => {
     content += text;
-    if (request.stream && text) sendChunk({ content: text }, null);
+    if (logprob) logprobs.push(logprob);
+    if (request.stream && (text || logprob))
+      sendChunk({ content: text }, { logprobs: logprob && { content: [logprob] }, finish_reason: null });
   };
   const outcome = await generate(engine, request, { ...listener, onText });
   if (request.stream) {
-    sendChunk({}, outcome.finishReason, figures(outcome));
+    sendChunk({}, { finish_reason: outcome.finishReason }, figures(outcome));
     response.end("data: [DONE]\n\n");
     return outcome;
   }
-  const choices = [{ index: 0, message: { role: "assistant", content }, finish_reason: outcome.finishReason }];
+  const choices = [
+    {
+      index: 0,
+      message: { role: "assistant", content },
+      logprobs: request.logprobs ? { content: logprobs } : undefined,
+      finish_reason: outcome.finishReason,
+    },
+  ];
   sendJson(response, 200, { ...head, object: "chat.completion", choices, ...figures(outcome) });
   return outcome;
 }

@@ -1,7 +1,8 @@
 import type { Engine } from "./engine.ts";
 import { grammarFor } from "./grammar.ts";
-import type { Sampling } from "./llama.ts";
-import { type Listener, readPrompt } from "./read.ts";
+import type { GrammarState, Sampling } from "./llama.ts";
+import { type Odds, oddsOfNext } from "./odds.ts";
+import { type Listener, type Logprob, readPrompt } from "./read.ts";
 import { BadRequest, type ChatRequest } from "./request.ts";
 import { spellerFor } from "./spelling.ts";
 import { StopFilter } from "./stops.ts";
@@ -20,6 +21,8 @@ export interface Outcome {
 const DEFAULT_MAX_TOKENS = 1024;
 /** No token is this long on average, so a longer prompt is refused without the wait for tokenizing it. */
 const MAX_CHARACTERS_PER_TOKEN = 64;
+/** OpenAI's figure for a token that is too unlikely to have one. */
+const LEAST_LOGPROB = -9999;
 
 export async function generate(engine: Engine, request: ChatRequest, listener: Listener): Promise<Outcome> {
   const { onText, signal } = listener;
@@ -34,11 +37,19 @@ export async function generate(engine: Engine, request: ChatRequest, listener: L
   const stops = new StopFilter([request.stop ?? []].flat());
   const spell = spellerFor(engine.model, prompt);
   let [outputTokens, firstAt] = [0, 0];
-  for await (const token of sequence.evaluate(remainder, sampling)) {
+  const grammarNow = (): GrammarState | undefined =>
+    request.logprobs ? sampling.grammarEvaluationState?.clone() : undefined;
+  let grammar = grammarNow();
+  for await (const token of sequence.evaluate(remainder, { ...sampling, yieldEogToken: true })) {
     signal.throwIfAborted();
     firstAt ||= performance.now();
+    const ends = engine.model.isEogToken(token);
+    const text = ends ? "" : spell(token);
+    const odds = request.logprobs ? await oddsOfNext(engine, sequence, grammar) : undefined;
+    grammar = grammarNow();
+    onText(stops.push(text), odds && logprobsOf(engine, odds, { token, text }, request.top_logprobs ?? 0));
+    if (ends) break;
     outputTokens++;
-    onText(stops.push(spell(token)));
     if (stops.stopped || outputTokens >= limit) break;
   }
   onText(stops.rest());
@@ -51,6 +62,20 @@ export async function generate(engine: Engine, request: ChatRequest, listener: L
     promptMs: (firstAt || ended) - started,
     outputMs: ended - (firstAt || ended),
   };
+}
+
+function logprobsOf(
+  { model }: Engine,
+  odds: Odds,
+  written: { token: number; text: string },
+  count: number,
+): Logprob & { top_logprobs: Logprob[] } {
+  const entry = ([token, probability]: Odds[number]): Logprob => ({
+    token: token === written.token ? written.text : spellerFor(model, [written.token])(token),
+    logprob: Math.max(Math.log(probability), LEAST_LOGPROB),
+  });
+  const own = odds.find(([token]) => token === written.token) ?? [written.token, 0];
+  return { ...entry(own), top_logprobs: odds.slice(0, count).map(entry) };
 }
 
 function fittingPrompt({ writePrompt, contextWindow }: Engine, { messages }: ChatRequest): number[] {

@@ -1,4 +1,6 @@
-/** The part of node-llama-cpp that the daemon uses. The package is installed on demand, so its own types are absent. */
+// The part of node-llama-cpp that the daemon uses. The package is installed on demand, so its own types are absent.
+// A name that begins with `_` is outside its public API. The version is pinned, and tests/real-model covers each of them.
+
 export interface Runtime {
   getLlama(options: {
     gpu: "auto" | false;
@@ -8,7 +10,7 @@ export interface Runtime {
     logLevel: "error";
     logger(level: string, message: string): void;
   }): Promise<Llama>;
-  LlamaGrammarEvaluationState: new (options: { model: LlamaModel; grammar: Grammar }) => object;
+  LlamaGrammarEvaluationState: new (options: { model: LlamaModel; grammar: Grammar }) => GrammarState;
 }
 
 export interface Llama {
@@ -20,6 +22,23 @@ export interface Llama {
   createGrammarForJsonSchema(schema: unknown): Promise<Grammar>;
   getGrammarFor(kind: "json"): Promise<Grammar>;
   dispose(): Promise<void>;
+  readonly _bindings: {
+    AddonSampler: {
+      new (model: object): Sampler;
+      canBeNextTokenForGrammarEvaluationState(state: object, token: number): boolean;
+    };
+  };
+}
+
+interface Sampler {
+  applyConfig(config: { temperature: number; topK: number; grammarEvaluationState?: object }): void;
+  dispose(): void;
+}
+
+/** How far a reply has come in its grammar. A sampler moves it on by the token that it picks. */
+export interface GrammarState {
+  readonly _state: object;
+  clone(): GrammarState;
 }
 
 export interface Grammar {
@@ -45,22 +64,30 @@ export interface LlamaModel {
   tokenize(text: string, specialTokens: boolean): number[];
   detokenize(tokens: readonly number[], specialTokens: boolean, lastTokens?: readonly number[]): string;
   isSpecialToken(token: number): boolean;
+  /** It ends the model's turn. */
+  isEogToken(token: number): boolean;
+  readonly _model: object;
   createContext(options: { contextSize: number; threads: number }): Promise<LlamaContext>;
 }
 
 interface LlamaContext {
   readonly memoryUsage: { ram: number; vram: number };
   getSequence(): Sequence;
+  readonly _ctx: {
+    /** Picks what follows the token at `position` of the last batch. The list has tokens and probabilities by turns. */
+    sampleToken(position: number, sampler: Sampler, probabilities: true): Promise<[number, number[]]>;
+  };
 }
 
 export interface Sampling {
   temperature: number;
   topP?: number;
   seed?: number;
-  grammarEvaluationState?: object;
+  grammarEvaluationState?: GrammarState;
 }
 
 export interface Sequence {
+  readonly context: LlamaContext;
   readonly contextTokens: number[];
   readonly nextTokenIndex: number;
   /** Forgets all from the first token that differs. */
@@ -69,6 +96,5 @@ export interface Sequence {
   saveStateToFile(path: string): Promise<unknown>;
   loadStateFromFile(path: string, consent: { acceptRisk: true }): Promise<void>;
   evaluateWithoutGeneratingNewTokens(tokens: number[]): Promise<void>;
-  /** Ends when the model ends its turn. */
-  evaluate(tokens: number[], options: Sampling): AsyncIterable<number>;
+  evaluate(tokens: number[], options: Sampling & { yieldEogToken: true }): AsyncIterable<number>;
 }

@@ -10,7 +10,13 @@ const MIN_SAVED_TOKENS = 64;
 export interface Listener {
   signal: AbortSignal;
   onReading(progress: Reading): void;
-  onText(text: string): void;
+  /** `logprob` is that of the token just written, if the request asks. The token's text may be held back a while. */
+  onText(text: string, logprob?: Logprob & { top_logprobs: Logprob[] }): void;
+}
+
+export interface Logprob {
+  token: string;
+  logprob: number;
 }
 
 /**
