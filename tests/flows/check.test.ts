@@ -94,7 +94,7 @@ describe("JSON", () => {
   test.each([
     [{ version: 2, steps: [] }, /from a newer ask/],
     [[], /top level must be an object/],
-    [{ dependencies: {} }, /steps must be a list/],
+    [{ dependencies: {} }, /steps is missing/],
     [{ steps: [{ kind: "bash" }] }, /steps.0.kind must be one of shell/],
     [{ steps: [{ kind: "shell", script: "a", need: [] }] }, /steps.0.need is not a field/],
     [{ steps: [{ kind: "shell", script: "a", needs: "b" }] }, /steps.0.needs must be a list/],

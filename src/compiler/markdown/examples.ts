@@ -1,40 +1,47 @@
-import * as z from "zod/mini";
+import { messageOf } from "../../core/errors.ts";
 import { isRecord } from "../../core/schema.ts";
 import type { Pattern } from "../../core/skill.ts";
 import type { FlowProblem } from "../../flows/flow.ts";
-import { problemOf } from "../../store/zod.ts";
-import { type FrontMatter, withLowerKeys } from "./front-matter.ts";
+import { anything, flag, list, type Of, record, type Shape, fields as shapeOf, value } from "../../store/shape.ts";
+import type { FrontMatter } from "./front-matter.ts";
 
-const text = z.pipe(z.union([z.string(), z.number(), z.boolean()]), z.transform(String));
+const scalar = value<unknown>("text", (given) => ["string", "number", "boolean"].includes(typeof given));
+/** YAML reads `output: 3` as a number. */
+const text: Shape<string> = { read: (...given) => String(scalar.read(...given)) };
+const texts: Shape<string | string[]> = {
+  read: (given, ...place) => (Array.isArray(given) ? list(text) : text).read(given, ...place),
+};
+const textOrFlag: Shape<string | boolean> = {
+  read: (given, ...place) => (typeof given === "boolean" ? given : text.read(given, ...place)),
+};
 
-const exampleSchema = z.partial(
-  z.object({
-    /** What a user might ask. */
-    request: text,
-    inputs: z.record(z.string(), z.unknown()),
-    args: z.array(text),
-    stdin: text,
-    /** By path, in the temporary folder. */
-    files: z.record(z.string(), text),
-    /** Names the files that saving kept for it in the data folder. */
-    snapshot: z.string().check(z.regex(/^[\w-]+$/)),
-    /** Bash that runs first. */
-    setup: text,
-    /** All of the output, white space at its ends aside. */
-    output: text,
-    contains: z.union([z.array(text), text]),
-    /** A regular expression. */
-    matches: text,
-    /** By path, the text of a file after the run, or whether it is there. */
-    leaves: z.record(z.string(), z.union([z.boolean(), text])),
-    /** The run must fail, and the expectations are of its message. */
-    fails: z.boolean(),
-  }),
-);
+const EXAMPLE = shapeOf({
+  /** What a user might ask. */
+  request: text,
+  inputs: record(anything),
+  args: list(text),
+  stdin: text,
+  /** By path, in the temporary folder. */
+  files: record(text),
+  /** Names the files that saving kept for it in the data folder. */
+  snapshot: value<string>(
+    "the name that saving gave it",
+    (given) => typeof given === "string" && /^[\w-]+$/.test(given),
+  ),
+  /** Bash that runs first. */
+  setup: text,
+  /** All of the output, white space at its ends aside. */
+  output: text,
+  contains: texts,
+  /** A regular expression. */
+  matches: text,
+  /** By path, the text of a file after the run, or whether it is there. */
+  leaves: record(textOrFlag),
+  /** The run must fail, and the expectations are of its message. */
+  fails: flag,
+});
 
-export type Example = z.infer<typeof exampleSchema> & { line: number };
-
-const KEYS = Object.keys(exampleSchema.shape);
+export type Example = Of<typeof EXAMPLE> & { line: number };
 
 /** Each of `examples` is a request in words, or a run with what it should give. */
 export function readExamples({ fields, lineOf }: FrontMatter, problems: FlowProblem[]): Example[] {
@@ -43,14 +50,19 @@ export function readExamples({ fields, lineOf }: FrontMatter, problems: FlowProb
     if (!isRecord(item)) return [{ request: String(item), line }];
     const [first, second] = Object.entries(item);
     // To YAML, a request with a colon in it is a key and its value.
-    if (first && !second && !KEYS.includes(first[0].toLowerCase()) && typeof first[1] !== "object")
+    if (first && !second && !EXAMPLE.field?.(first[0]) && typeof first[1] !== "object")
       return [{ request: first.join(": "), line }];
-    const given = withLowerKeys(item);
-    const unknown = Object.keys(given).find((key) => !KEYS.includes(key));
-    const { data, error } = exampleSchema.safeParse(given);
-    const problem = unknown ? `${unknown} is not known: use ${KEYS.join(", ")}` : error && problemOf(error);
-    if (problem) problems.push({ message: `example ${at + 1}: ${problem}`, line });
-    return data && !problem ? [{ ...data, line }] : [];
+    const report = (problem: string): [] => {
+      problems.push({ message: `example ${at + 1}: ${problem}`, line });
+      return [];
+    };
+    const unknown = Object.keys(item).find((key) => !EXAMPLE.field?.(key));
+    if (unknown) return report(`${unknown} is not known: use ${EXAMPLE.keys?.join(", ")}`);
+    try {
+      return [{ ...EXAMPLE.read(item, [], []), line }];
+    } catch (error) {
+      return report(messageOf(error).replace(/\.$/, ""));
+    }
   });
 }
 

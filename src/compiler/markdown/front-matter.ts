@@ -56,7 +56,7 @@ function cut(text: string): { yaml: string; body: string } {
 }
 
 /** Of two keys that differ only in case, the one in lower case wins. */
-export function withLowerKeys(record: Record<string, unknown>): Record<string, unknown> {
+function withLowerKeys(record: Record<string, unknown>): Record<string, unknown> {
   const entries = Object.entries(record).filter(
     ([key]) => key === key.toLowerCase() || !Object.hasOwn(record, key.toLowerCase()),
   );

@@ -1,13 +1,12 @@
 import { statSync, writeFileSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
-import * as z from "zod/mini";
 import { formatSize } from "../../base/bytes.ts";
-import { usageError } from "../../core/errors.ts";
+import { messageOf, usageError } from "../../core/errors.ts";
 import { isRecord } from "../../core/schema.ts";
 import { cannotWrite, readText } from "../../store/files.ts";
 import { parseJsonFile } from "../../store/json.ts";
+import { anything, fields, flag, list, number, record, type Shape, anyText as text } from "../../store/shape.ts";
 import { digestOf } from "../../store/trusted.ts";
-import { problemOf, respell } from "../../store/zod.ts";
 import type { Flow, Step } from "../flow.ts";
 import type { FlowHost } from "../skill.ts";
 import { type FlowSkill, flowSkill } from "../skill.ts";
@@ -55,37 +54,37 @@ function parseFlow(text: string, path: string): Flow {
 
 const FLOW_VERSION = 1;
 
-const text = z.optional(z.string());
-const number = z.optional(z.number());
-const data = z.optional(z.record(z.string(), z.unknown()));
-const names = z.array(z.string());
+const figure = number("a number", Number.isFinite);
+const data = record(anything);
+const names = list(text);
 
 const common = {
-  ...{ kind: z.string(), id: text, needs: z.optional(names), when: text },
-  ...{ retries: number, timeout: number, schema: data, context: data, line: number },
+  ...{ kind: text, id: text, needs: names, when: text },
+  ...{ retries: figure, timeout: figure, schema: data, context: data, line: figure },
 };
-const asking = { ...common, prompt: z.string(), model: text, temperature: number };
-const using = { ...common, use: z.string(), input: data };
+const asking = { ...common, prompt: text, model: text, temperature: figure };
+const using = fields({ ...common, use: text, input: data }, "use");
 
-const STEPS: Record<Step["kind"], z.ZodMiniObject> = {
-  shell: z.object({ ...common, script: z.string(), env: z.optional(z.record(z.string(), z.string())) }),
-  prompt: z.object(asking),
-  toolkit: z.object({ ...asking, tools: names }),
-  tool: z.object(using),
-  skill: z.object(using),
-  browser: z.object({ ...common, actions: z.array(z.unknown()) }),
+const STEPS: Record<Step["kind"], Shape<object>> = {
+  shell: fields({ ...common, script: text, env: record(text) }, "script"),
+  prompt: fields(asking, "prompt"),
+  toolkit: fields({ ...asking, tools: names }, "prompt", "tools"),
+  tool: using,
+  skill: using,
+  browser: fields({ ...common, actions: list(anything) }, "actions"),
 };
 
-const INPUT = z.looseObject({
-  ...{ type: text, description: text },
-  ...{ enum: z.optional(z.array(z.unknown())), required: z.optional(z.boolean()) },
-});
+/** An input may have any other key of JSON Schema too. */
+const INPUT = fields({ type: text, description: text, enum: list(anything), required: flag });
 
-const FLOW = z.object({
-  ...{ version: number, name: text, description: text, examples: z.optional(names), instructions: text },
-  ...{ inputs: data, programs: z.optional(names), concurrency: number, model: text, temperature: number },
-  steps: z.array(z.unknown()),
-});
+const FLOW = fields(
+  {
+    ...{ $schema: text, version: figure, name: text, description: text, examples: names, instructions: text },
+    ...{ inputs: data, programs: names, concurrency: figure, model: text, temperature: figure },
+    steps: list(anything),
+  },
+  "steps",
+);
 
 /** The text of a JSON file. Lines in the flow's own source mean nothing there, and are left out. */
 export function flowToJson(flow: Flow): string {
@@ -103,18 +102,27 @@ export function flowFromJson(value: unknown, name: string = "flow", where: strin
   const refuse = (problem: string): never => {
     throw usageError(`${where}: ${problem}.`, 'A flow looks like {"steps": [{"kind": "shell", "script": "date"}]}.');
   };
-  const read = <S extends z.ZodMiniObject>(shape: S, given: unknown, path: string[]): z.infer<S> => {
+  const read = <T>(shape: Shape<T>, given: unknown, path: string[]): T => {
     const unknown: string[] = [];
-    const spelled = (shape as z.ZodMiniObject) === INPUT ? given : respell(shape, given, unknown);
-    const { data: parsed, error } = z.safeParse(shape, spelled);
-    if (unknown.length > 0 && (path.length > 0 || !error))
-      refuse(`${[...path, unknown[0]].join(".")} is not a field; there are ${Object.keys(shape.shape).join(", ")}`);
-    return error ? refuse(problemOf(error, path)) : (parsed as z.infer<S>);
+    const refuseUnknown = (): void => {
+      if (unknown[0] && shape !== INPUT) refuse(`${unknown[0]} is not a field; there are ${shape.keys?.join(", ")}`);
+    };
+    let found: T;
+    try {
+      found = shape.read(given, path, unknown);
+    } catch (error) {
+      // A step that lacks a field has most likely misspelt it, whereas a file with no steps is no flow at all.
+      if (path.length > 0) refuseUnknown();
+      return refuse(messageOf(error).replace(/\.$/, ""));
+    }
+    refuseUnknown();
+    return found;
   };
 
   if (isRecord(value) && typeof value.version === "number" && value.version > FLOW_VERSION)
     throw usageError(`${where} is of version ${value.version}, from a newer ask.`, "Update ask.");
-  const { version: _version, ...header } = read(FLOW, isSkatepark(value) ? fromSkatepark(value, refuse) : value, []);
+  const given = isSkatepark(value) ? fromSkatepark(value, refuse) : value;
+  const { $schema: _schema, version: _version, ...header } = read(FLOW, given, []);
   const steps = header.steps.map((step, at) => {
     const kind = isRecord(step) ? Object.entries(step).find(([key]) => key.toLowerCase() === "kind")?.[1] : undefined;
     const known = Object.keys(STEPS).find((one) => one === String(kind).toLowerCase()) as Step["kind"] | undefined;

@@ -21,7 +21,7 @@ import {
   type Shape,
   text,
   whole,
-} from "./shape.ts";
+} from "../shape.ts";
 
 export const SETTINGS_VERSION = 1;
 

@@ -5,7 +5,7 @@ import { isRecord, parseJson } from "../../../core/schema.ts";
 import { resolvePaths } from "../../../store/paths.ts";
 import { editSetting } from "../../../store/settings/edit.ts";
 import { loadSettings, SETTINGS_VERSION, settingsPath, settingsShape } from "../../../store/settings/settings.ts";
-import { type Shape, shapeAt } from "../../../store/settings/shape.ts";
+import { type Shape, shapeAt } from "../../../store/shape.ts";
 import { withoutPassword } from "../../../tools/sql/address.ts";
 import type { Flags, Invocation } from "../../setup/options.ts";
 import { editFile } from "../../terminal/input/external-editor.ts";

@@ -1,7 +1,8 @@
-// The shapes of settings. They are checked at every start, where zod/mini, which checks our other files, took 4.2 ms
-// of CPU time against 1.1 ms for these: about 5% of a whole run.
-import { usageError } from "../../core/errors.ts";
-import { isRecord } from "../../core/schema.ts";
+// The shapes of what a person writes: settings, a flow's JSON and a skill's examples. A key may be spelt loosely, and a
+// mistake is put into words. zod/mini checks what programs write. It is not used here since settings are read at every
+// start, where it took 4.2 ms of CPU time against 1.1 ms for these: about 5% of a whole run.
+import { usageError } from "../core/errors.ts";
+import { isRecord } from "../core/schema.ts";
 
 export interface Shape<T> {
   /** The value, with its keys spelt as here. Throws when it does not fit, and never quotes it, as it may be a key. */
@@ -67,7 +68,8 @@ export function shapeAt(root: Shape<unknown>, key: string): { path: string[]; sh
   return { path, shape };
 }
 
-function value<T>(wording: string, fits: (given: unknown) => boolean): Shape<T> {
+/** `wording` ends the sentence "It must be …". */
+export function value<T>(wording: string, fits: (given: unknown) => boolean): Shape<T> {
   return {
     read(given, path): T {
       if (!fits(given)) throw usageError(`${path.join(".") || "the top level"} must be ${wording}.`);
@@ -81,6 +83,7 @@ function keyed<T>(field: NonNullable<Shape<T>["field"]>, required: readonly stri
   const read: Shape<T>["read"] = (given, path, unknown) => {
     const found = new Map<string, unknown>();
     for (const [key, inner] of Object.entries(object.read(given, path, unknown))) {
+      if (inner === undefined) continue;
       const [name, shape] = field(key) ?? [];
       if (name === undefined || !shape) unknown.push([...path, key].join("."));
       else if (name === key || !found.has(name)) found.set(name, shape.read(inner, [...path, name], unknown));
