@@ -71,10 +71,13 @@ export async function loadModule(sources: ModuleSources, host: FlowHost): Promis
   const { name, description, parameters, examples, pinned } = skill;
   return {
     ...{ name, description, parameters, examples, pinned, source: path },
-    execute: (input, context) =>
-      context.gate.cover({ text: `the skill ${name}`, writes: skill.writes?.(input) }, () =>
+    async execute(input, context) {
+      if (context.args.length > 0 && ![...sources.texts.values()].some((text) => /\bargs\b/.test(text)))
+        throw (await import("../flows/check/unused-arguments.ts")).takesNoArguments(skill, context.args);
+      return context.gate.cover({ text: `the skill ${name}`, writes: skill.writes?.(input) }, () =>
         skill.execute(input, context),
-      ),
+      );
+    },
     reset: () => skill.reset?.(),
   };
 }

@@ -53,8 +53,6 @@ export async function runFlow(
   const final = context.canFinish && (context.direct || (input.final === true && !flow.inputs?.final));
   const schema = nested ? undefined : flows.launch?.schema;
   const run = await begin({ flow: withSchema(flow, schema), options, context, nested }, input, final);
-  const unused = run.args.length > 0 && (await import("./check/unused-arguments.ts")).unusedArguments(run);
-  if (unused) context.emit({ type: "notice", level: "warning", text: unused });
   flows.running += 1;
   try {
     if (flows.launch?.resume) await (await import("./resume/resume.ts")).restore(run);
@@ -94,13 +92,15 @@ async function begin(
   const isSure =
     !last.step.retries && !last.step.schema && nodes.every((node) => node === last || node.children.length > 0);
   const prefix = ++flows.started === 1 ? flow.name : `${flow.name}#${flows.started}`;
-  return {
+  const run: Run = {
     ...{ ...given, nodes, templates, args: context.args, stdin: context.stdin, outputs: new Map() },
     values: Object.fromEntries(Object.entries(input).filter(([name]) => Object.hasOwn(flow.inputs ?? {}, name))),
     streamed: final && isSure ? last : undefined,
     target: quoted((!nested && flows.launch?.typed) || flow.name),
     idOf: ({ id }) => `${prefix}/${id}`,
   };
+  if (run.args.length > 0) (await import("./check/unused-arguments.ts")).refuseUnusedArguments(run);
+  return run;
 }
 
 function withSchema(flow: Flow, schema: JsonSchema | undefined): Flow {

@@ -157,12 +157,18 @@ test("a wrong name in a later step's input stops the run before it starts, thoug
   expect(stderr).toContain("folder: not expected");
 });
 
-test("arguments that no step reads are pointed out, and a skill runs by its file's name too", async () => {
-  const home = { "custom-skills/Echo.md": `---\nname: say\n---\n${step(`echo "it's $1, isn't it"`)}` };
-  const { ask } = await setUp(null, { home });
-  expect((await ask(["run", "big-files", "src"])).stderr).toContain(
-    "ignored: src. Give an input by its name, as in dir=src",
-  );
-  const { stdout, stderr } = await ask(["run", "Echo", "late"]);
-  expect([stdout, stderr.includes("ignored")]).toEqual(["it's late, isn't it\n", false]);
+test("arguments that no step reads are refused before anything runs, and a skill runs by its file's name too", async () => {
+  const home = {
+    "custom-skills/Echo.md": `---\nname: say\n---\n${step(`echo "it's $1, isn't it"`)}`,
+    "custom-skills/note.md": `---\ninputs: { text: hi }\n---\n${step(`put() { echo "$1" | awk '{ print $1 }'; }; put "$text" source > note.txt`)}`,
+    "custom-skills/hi.ts": 'export default { name: "hi", description: "Greet", execute: () => "hi" };',
+  };
+  const { ask, folder } = await setUp(null, { home });
+  expect(await ask(["run", "note", "text=buy", "milk", "--auto"])).toMatchObject({
+    status: 2,
+    stderr: expect.stringMatching(/note takes no arguments, and was given: milk.*as in text=milk/),
+  });
+  expect(existsSync(join(folder, "note.txt"))).toBe(false);
+  expect(await ask(["run", "hi", "there"])).toMatchObject({ status: 2, stdout: "" });
+  expect((await ask(["run", "Echo", "late"])).stdout).toBe("it's late, isn't it\n");
 });

@@ -1,28 +1,42 @@
-// `ask run big-files src` looks as if it set the folder, so words that no step reads are pointed out.
+// `ask run big-files src` looks as if it set the folder, so words that no step reads are refused.
 import { parse } from "unbash";
+import { type AskError, usageError } from "../../core/errors.ts";
+import type { Skill } from "../../core/skill.ts";
+import { outline } from "../../shell/calls.ts";
+import { descendants } from "../../shell/failure/endings.ts";
+import { declaredInputs } from "../inputs/command-line.ts";
+import { flowParameters } from "../inputs/parameters.ts";
 import { quoted } from "../kinds/shell.ts";
 import type { Run } from "../run.ts";
 
-const POSITIONAL =
-  /\$\{?[1-9@*#]|\$\{!|\b(?:getopts|shift|eval|source|BASH_ARG[CV])\b|(?:^|[;&|({]|then|do)[ \t]*\. |\bfor \w+\s*(?:;|do\b)/m;
+const POSITIONAL = /\$\{?[1-9@*]|\$#|\$\{(?:!|#[1-9@*}])|\bBASH_ARG[CV]\b|\bfor \w+\s*(?:;|do\b)/;
+/** These read the arguments, or run text that may. */
+const BUILTINS = ["getopts", "shift", "eval", "source", "."];
 
-/** A warning, if the run has arguments and none of its steps can read them. */
-export function unusedArguments({ flow, nodes, templates, args }: Run): string | undefined {
+export function refuseUnusedArguments({ flow, nodes, templates, args }: Run): void {
   const inTemplates = [...templates.values()].some(({ condition, values }) =>
     [condition, ...values.values()].some((template) => template?.reads.has("args")),
   );
-  if (inTemplates || nodes.some(({ step }) => step.kind === "shell" && readsArguments(step.script))) return undefined;
-  const [name] = Object.keys(flow.inputs ?? {});
-  const advice = name ? ` Give an input by its name, as in ${name}=${quoted(args[0] ?? "")}` : "";
-  return `No step of ${flow.name} reads arguments, so these are ignored: ${args.map(quoted).join(" ")}.${advice}`;
+  if (inTemplates || nodes.some(({ step }) => step.kind === "shell" && readsArguments(step.script))) return;
+  throw takesNoArguments({ name: flow.name, parameters: flowParameters(flow) }, args);
 }
 
-/** Single quotes are left out, since the `$1` of an awk program is not the shell's. */
+export function takesNoArguments(skill: Pick<Skill, "name" | "parameters">, args: readonly string[]): AskError {
+  const input = skill.parameters?.required?.[0] ?? declaredInputs(skill)[0]?.[0];
+  return usageError(
+    `${skill.name} takes no arguments, and was given: ${args.map(quoted).join(" ")}`,
+    input
+      ? `Give an input by its name, as in ${input}=${quoted(args[0] ?? "")}, with quotes around a value that has spaces.`
+      : "Run it with its name alone.",
+  );
+}
+
+/** The `$1` of an awk program in single quotes is not the script's, and neither is that of a function. */
 function readsArguments(script: string): boolean {
   let bare = script;
-  JSON.stringify(parse(script), (_, node) => {
-    if (node?.type === "SingleQuoted") bare = bare.replace(node.text, "");
-    return node;
-  });
-  return POSITIONAL.test(bare);
+  for (const node of descendants(parse(script))) {
+    if (node.type === "Function") bare = bare.replace(script.slice(node.pos, node.end), ":");
+    if (node.type === "SingleQuoted") bare = bare.replace(node.text, "");
+  }
+  return POSITIONAL.test(bare) || outline(script).calls.some(({ name }) => BUILTINS.includes(name.value));
 }
