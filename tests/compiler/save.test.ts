@@ -216,3 +216,13 @@ test("a file that the model named by a longer path can be any other path", async
     expect([await rerun(), await rerun({ file: other })]).toEqual(["mine\n", "other\n"]);
   }
 });
+
+test.each([
+  ["grep -c ERROR app.log", "0\n"],
+  ["cat app.log | grep -n ERROR", ""],
+])("a skill saved from %s has a result when nothing matches, and fails without its file", async (command, result) => {
+  const script = [final(command), '{"ERROR":"text","app.log":"file"}'];
+  const { rerun } = await solved("look for ERROR in app.log", script, { files: { "app.log": "ERROR a\n" } }, true);
+  expect(await rerun({ text: "FATAL" })).toBe(result);
+  expect(await rerun({ file: "nosuch.log" })).toMatch(/failed/);
+});

@@ -69,6 +69,17 @@ describe("what is no failure", () => {
   });
 
   test.each([
+    ["grep -c zzz a.log", 0],
+    ["cd . && grep one a.log | grep -ic zzz", 0],
+    ["grep -c zzz a.log >/dev/null", 1],
+    ["test -f nosuch && grep -c zzz a.log", 1],
+    ["[[ $(grep -c zzz a.log) -gt 0 ]]", 1],
+    ["! grep -c one a.log", 1],
+  ])("a count of 0 is a result, and a test is still a test: %j exits with %i", async (command, exitCode) => {
+    expect(await run(command)).toMatchObject({ ok: true, exitCode });
+  });
+
+  test.each([
     ["find . -name '*.txt' | wc -l", 0, "2"],
     ["find . -name '*.txt' 2>/dev/null | head -n 5 | wc -l", 0, "2"],
     ["du -k -d 1 . | grep -vc locked; du -s * >/dev/null; ls -R >/dev/null; echo on", 0, "2\non"],

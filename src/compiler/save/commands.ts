@@ -2,6 +2,7 @@
 import { relative } from "node:path";
 import { parse } from "unbash";
 import { quoted } from "../../flows/kinds/shell.ts";
+import { closingSearch } from "../../shell/failure/search.ts";
 import type { TakenStep } from "./task.ts";
 import { commandsOf, programsOf } from "./words.ts";
 
@@ -30,6 +31,14 @@ const LASTING = new Set([...MOVES, "export", "unset", "source", "."]);
 const LOOKS = new Set(
   "ls pwd cat head tail file stat which type command whereis man tree find grep rg wc sort less test [".split(" "),
 );
+
+/** A step that ends in a "no" fails, and `|| true` would hide real failures too. */
+const NOTHING_IS_FINE = "printf '' # To find nothing is no failure.";
+
+/** A search that found something in the task may find nothing next time, which is then its result. */
+export function mayFindNothing(script: string): string {
+  return closingSearch(script) === "matches" ? `${script.trimEnd()}\n${NOTHING_IS_FINE}` : script;
+}
 
 /** The scripts that do again what these commands did. */
 export function scriptsOf(steps: readonly TakenStep[], circumstances: Circumstances): string[] {
@@ -78,8 +87,9 @@ function linesOf(steps: readonly TakenStep[], circumstances: Circumstances): Lin
     else {
       if (start !== kept) say(`cd ${quoted(pathFrom(kept, start, workdir))}`);
       kept = ran.cwd;
-      // That a search found nothing was the answer, but a step that ends in a "no" fails. `|| true` would hide real failures.
-      const tolerant = ran.exitCode === 0 ? text : `${text}\nprintf '' # To find nothing is no failure.`;
+      // A search that comes before a change may be there to hold it back.
+      const isResult = !more && !steps.slice(at + 1).some((later) => later.changes);
+      const tolerant = ran.exitCode !== 0 ? `${text}\n${NOTHING_IS_FINE}` : isResult ? mayFindNothing(text) : text;
       lines.push({ text: tolerant, changes, printed: details?.printed !== false });
     }
   }

@@ -10,6 +10,7 @@ import { skillIn } from "../author/reply.ts";
 import { readDraft } from "../author/review.ts";
 import type { Difference } from "../prove/compare.ts";
 import type { Candidate, Proof, Prover } from "../prove/prove.ts";
+import { mayFindNothing } from "./commands.ts";
 import { storyOf } from "./story.ts";
 import type { SolvedTask } from "./task.ts";
 
@@ -84,7 +85,11 @@ export async function writeSkill(writing: Writing): Promise<Outcome> {
 async function test(text: string, { name, task, prover, author, mask }: Writing): Promise<Tested | string[]> {
   const written = await readDraft(text, { name, description: task.request }, author);
   if (Array.isArray(written)) return written;
-  const { draft, examples, fields } = written;
+  const { examples, fields } = written;
+  const fences = written.draft.fences.map((fence, at, { length }) =>
+    at === length - 1 && /^(?:ba)?sh /.test(fence.info) ? { ...fence, body: mayFindNothing(fence.body) } : fence,
+  );
+  const draft = { ...written.draft, fences };
   if (mask(text) !== text) return ["it holds a secret: read it from a variable"];
   const [first, ...others] = examples.filter(({ inputs }) => inputs);
   const { final: _final, ...given } = first?.inputs ?? {};

@@ -6,6 +6,7 @@ import type { Report } from "../bash.ts";
 import { outline } from "../calls.ts";
 import { harmlessEnds } from "./checks.ts";
 import { isAnswer } from "./harmless.ts";
+import { closingSearch } from "./search.ts";
 
 export interface Ending extends Pick<CommandResult, "exitCode" | "stopped"> {
   /** There is none when bash did not start. */
@@ -28,6 +29,8 @@ export function verdictOf(command: string, { exitCode, stopped, report }: Ending
   if (exitCode === 0)
     return isCutShort(command, report) ? { ok: false, exitCode: 1, notes: [] } : { ok: true, exitCode, notes: [] };
   const saidNo = report?.finished === true && isAnswer(exitCode, harmlessEnds(command));
+  // A count of 0 is a result like any other.
+  if (saidNo && closingSearch(command) === "count") return { ok: true, exitCode: 0, notes: [] };
   return { ok: saidNo, ...(saidNo && { saidNo }), exitCode, notes: [] };
 }
 
