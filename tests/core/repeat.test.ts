@@ -5,7 +5,10 @@ import { createAssistant } from "../../src/index.ts";
 import { setUp } from "../support/cli.ts";
 import { scratch } from "../support/scratch.ts";
 
-const FILES = { "notes.txt": "a\n", "todo.md": "a\nb\n", "app.log": "", "src/a.ts": "", "lib/b.ts": "" };
+const FILES = {
+  ...{ "notes.txt": "a\n", "todo.md": "a\nb\n", "app.log": "", "src/a.ts": "", "lib/b.ts": "" },
+  "sales.csv": "area,amount\nnorth,1\nSouth,2\n",
+};
 
 /** Each example, with requests that repeat it and model-written ones that merely resemble it. */
 const CASES = [
@@ -59,10 +62,26 @@ const CASES = [
   },
   {
     example: { request: "list the commits by maria since 2025-03-01", inputs: { author: "maria", day: "2025-03-01" } },
-    repeats: { "list the commits by Bo since 2024-12-31": { author: "Bo", day: "2024-12-31" } },
+    repeats: {
+      "list the commits by Bo since 2024-12-31": { author: "Bo", day: "2024-12-31" },
+      "list the commits by bob since 2024-12-31": { author: "bob", day: "2024-12-31" },
+      "list the commits by 'topic' since 2024-12-31": { author: "topic", day: "2024-12-31" },
+    },
     misses: `list the commits by me since 2025-03-01|list the commits by author since 2025-03-01|list the commits by date since 2025-03-01
       list the commits by maria since monday|list the commits by maria since 01-03-2025|list the commits by maria until 2025-03-01
-      list the commits by 2025-03-01 since maria|list the commits by everyone since 2025-03-01|list the commits by maria since 2025`,
+      list the commits by 2025-03-01 since maria|list the commits by everyone since 2025-03-01|list the commits by maria since 2025
+      list the commits by topic since 2025-03-01|list the commits by popularity since 2025-03-01|list the commits by friday since 2025-03-01`,
+  },
+  {
+    example: { request: "total the sales for north", inputs: { region: "north", file: "sales.csv" } },
+    repeats: { "total the sales for south": { region: "south", file: "sales.csv" } },
+    misses:
+      "total the sales for profit|total the sales for amount|total the sales for marketing|total the sales for acme",
+  },
+  {
+    example: { request: "show the price of kettles", inputs: { product: "kettles" } },
+    repeats: { "show the price of teapots": { product: "teapots" } },
+    misses: "show the price of january",
   },
   {
     example: { request: "sum logs/week-12.csv into out/week-12.txt", inputs: { week: "12" } },

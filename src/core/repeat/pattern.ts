@@ -1,5 +1,7 @@
 // An example's request with gaps where its values stand, and another request read by it.
+import { existsSync } from "node:fs";
 import { homedir } from "node:os";
+import { resolve } from "node:path";
 import { escapeRegExp, expandHome } from "../../base/text.ts";
 import { checkInput } from "../schema.ts";
 import type { Input, Pattern, Skill } from "../skill.ts";
@@ -25,7 +27,7 @@ const LETTER = /[a-z\u00c0-\u0dff]/i;
 export async function inputFor(
   request: string,
   pattern: Pattern,
-  { parameters }: Skill,
+  skill: Skill,
   cwd: string,
 ): Promise<Input | undefined> {
   const example = plainly(pattern.request);
@@ -35,6 +37,7 @@ export async function inputFor(
   if (!filled) return undefined;
 
   const values = new Map<string, string>();
+  const plainWords: { name: string; was: string; word: string }[] = [];
   for (const [at, { name, was, inWord }] of gaps.entries()) {
     const typed = filled[at] ?? "";
     const quoted = IS_QUOTED.test(typed);
@@ -42,6 +45,8 @@ export async function inputFor(
     if ((values.get(name) ?? value) !== value) return undefined;
     if (value !== was && !isLike(value, { name, was, quoted, inWord, sentence: words.join(" "), cwd }))
       return undefined;
+    if (value !== was && !quoted && !inWord && /^[a-z]+$/.test(value) && !existsSync(resolve(cwd, value)))
+      plainWords.push({ name, was, word: value });
     values.set(name, value);
   }
   // An input that was made from a value, as `week-12.log` is from 12, would stay behind.
@@ -51,10 +56,12 @@ export async function inputFor(
 
   const given = [...values].map(([name, value]) => [name, expandHome(value, homedir())]);
   const input = { ...pattern.inputs, ...Object.fromEntries(given) };
-  const checked = await checkInput(parameters, input);
-  return checked.problem === undefined
-    ? Object.fromEntries(Object.keys(input).map((name) => [name, checked.value[name]]))
-    : undefined;
+  const checked = await checkInput(skill.parameters, input);
+  if (checked.problem !== undefined) return undefined;
+  for (const { word, ...gap } of plainWords)
+    if (!(await (await import("./plain-word.ts")).isValue(word, { ...gap, skill, input: checked.value, cwd })))
+      return undefined;
+  return Object.fromEntries(Object.keys(input).map((name) => [name, checked.value[name]]));
 }
 
 /** Without a "please" and the closing mark. A question mark after an order is a doubt, and stays. */
