@@ -6,6 +6,7 @@ import { editSkill } from "../../src/compiler/author/edit.ts";
 import { newSkill } from "../../src/compiler/author/propose.ts";
 import { saveLastTask } from "../../src/compiler/save/save.ts";
 import { createAssistant } from "../../src/index.ts";
+import { site } from "../browser/shop.ts";
 import { noSandbox } from "../eval/sandboxed.ts";
 import { runs, setUp } from "../support/cli.ts";
 import { lacks } from "../support/programs.ts";
@@ -57,6 +58,27 @@ describe.skipIf(noSandbox || lacks("python3"))("saving", () => {
     expect(readdirSync(user.folder).sort()).toEqual(["logs", "report-41.txt"]);
     await user.again("report on week 42");
     expect([user.read("report-41.txt"), user.read("report-42.txt")]).toEqual(["2\n", "1\n"]);
+  });
+
+  test("a replay sends a site the task's own values, and none that was made up", async () => {
+    const shop = await site({ "/stock": "7 left" });
+    onTestFinished(shop.close);
+    const module = `/** @risk read */
+      export const left = async (item: string) => item + (await (await fetch("${shop.url}/stock?item=" + item)).text());`;
+    const tools = { stock: { module: join(scratch({ "stock.ts": module }), "stock.ts") } };
+    const examples = "examples:\n  - inputs: { item: kettle }\n  - inputs: { item: lamp }";
+    const user = await author(
+      [
+        { call: "pipeline", input: { goal: "read the stock", final: true } },
+        { call: "stock_left", input: { item: "kettle" } },
+        "7 left",
+        `---\ninputs:\n  item: { default: kettle }\n${examples}\n---\n${fence("tool step use=stock.left", 'item: "{{ item }}"')}`,
+      ],
+      { home: { "config.json": JSON.stringify({ tools }) } },
+    );
+    await user.save("how many are left of kettle");
+    expect(user.told()).toContain("Proven");
+    expect(shop.hits).toEqual(["GET /stock?item=kettle", "GET /stock?item=kettle"]);
   });
 
   test("what the model added up in words must come out of the skill", async () => {

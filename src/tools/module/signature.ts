@@ -20,8 +20,9 @@ export function signatureOf(name: string, compiled: string, source: string): Sig
     `(?:(?:export\\s+)?(?:default\\s+)?(?:async\\s+)?function[\\s*]+${name.replaceAll("$", "\\$")}\\b|(?:export\\s+)?(?:const\\s+|let\\s+|(?:module\\.)?exports\\.)${name.replaceAll("$", "\\$")}\\s*=)`,
     "g",
   );
-  const found = [...source.matchAll(declared)].find(
-    ({ index }) => index === 0 || /(\n|\*\/|;) ?$/.test(source.slice(Math.max(0, index - 3), index)),
+  // An indented declaration is one inside a function, unless it is exported.
+  const found = [...source.matchAll(declared)].find(({ 0: text, index }) =>
+    (text.startsWith("export") ? /(?:^|\n|\*\/|;)[ \t]*$/ : /(?:^|\n|\*\/|;) ?$/).test(source.slice(0, index)),
   );
   const [description = "", ...tags] = proseOf(commentEnding(source.slice(0, found?.index ?? 0))).split(
     /(?:^|\s)(?=@\w)/,
