@@ -16,10 +16,12 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { runningModels, stopDaemons } from "../../../src/model/local/control.ts";
 import { embeddedModel, isEmbeddedName } from "../../../src/model/local/embedded.ts";
 import { loadEngine } from "../../../src/model/local/serve/load.ts";
+import { promptWriter } from "../../../src/model/local/serve/prompt.ts";
 import { StopFilter } from "../../../src/model/local/serve/stops.ts";
 import { callDaemon, listSockets, socketFolder } from "../../../src/model/local/socket.ts";
 import { createFetch } from "../../../src/net/fetch.ts";
 import { isAlive } from "../../support/running.ts";
+import { model as scriptedModel } from "./scripted-runtime.mjs";
 import { freshHome, GGUF, startHub } from "./setting.ts";
 
 const user = (content) => ({ role: "user", content });
@@ -201,6 +203,17 @@ describe("a request", () => {
     expect(await cachedAfterRestart(true)).toBeGreaterThan(400);
     writeFileSync(saved, "damaged");
     expect(await cachedAfterRestart(true)).toBe(0);
+  });
+
+  test("opens the same on every day, though the model's template writes the date", () => {
+    const chat_template = '{% if strftime_now is defined %}{{ strftime_now("%d %B %Y") }}{% endif %}';
+    const write = promptWriter({ ...scriptedModel, fileInfo: { metadata: { tokenizer: { chat_template } } } });
+    onTestFinished(() => void vi.useRealTimers());
+    const [first, second] = ["2027-03-01", "2028-04-02"].map((day) => {
+      vi.setSystemTime(day);
+      return scriptedModel.detokenize(write([user("hello")]));
+    });
+    expect([first, second]).toEqual([expect.stringMatching(/^\d\d [A-Z][a-z]+ \d{4}$/), first]);
   });
 
   test("that is slow to read shows its progress, and can be cancelled meanwhile", async () => {

@@ -34,7 +34,7 @@ export async function getLlama({ gpu }) {
   };
 }
 
-const model = {
+export const model = {
   trainContextSize: 2048,
   fileInfo: { metadata: {} },
   tokens: { bos: null, shouldPrependBosToken: false },

@@ -13,14 +13,24 @@ const CHATML =
   "{% for m in messages %}{{ '<|im_start|>' + m.role + '\n' + m.content + '<|im_end|>\n' }}{% endfor %}" +
   "{{ '<|im_start|>assistant\n' }}";
 
+/** Some templates open with today's date, which would make each saved prefix useless at midnight. They get this day. */
+const FIXED_DAY: Record<string, string> = { Y: "2026", m: "12", d: "31", B: "December", b: "Dec", H: "12", M: "00" };
+
 /**
  * Turns messages into tokens with the model's own chat template. A last message from the assistant is the start of
  * the reply. Text that spells a control token stays text, so a file or a page cannot forge a turn.
  */
 export function promptWriter(model: LlamaModel): PromptWriter {
-  const template = new Template(model.fileInfo.metadata.tokenizer?.chat_template ?? CHATML);
+  const source = model.fileInfo.metadata.tokenizer?.chat_template ?? CHATML;
+  const template = new Template(source.replaceAll("strftime_now", "fixed_day"));
   const { bos, bosString, eosString, shouldPrependBosToken } = model.tokens;
-  const values = { add_generation_prompt: true, enable_thinking: false, bos_token: bosString, eos_token: eosString };
+  const values = {
+    add_generation_prompt: true,
+    enable_thinking: false,
+    fixed_day: fixedDay,
+    bos_token: bosString,
+    eos_token: eosString,
+  };
   const render = (messages: ChatMessage[]): string => {
     try {
       return template.render({ ...values, messages });
@@ -36,6 +46,10 @@ export function promptWriter(model: LlamaModel): PromptWriter {
     const tokens = pieces.flatMap((piece, at) => model.tokenize(piece, at % 2 === 0));
     return shouldPrependBosToken && bos !== null && tokens[0] !== bos ? [bos, ...tokens] : tokens;
   };
+}
+
+function fixedDay(format: string): string {
+  return format.replace(/%(\w)/g, (field, letter: string) => FIXED_DAY[letter] ?? field);
 }
 
 function fenceControls(content: string, fence: string, model: LlamaModel): string {
