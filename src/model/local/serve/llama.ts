@@ -67,7 +67,12 @@ export interface LlamaModel {
   /** It ends the model's turn. */
   isEogToken(token: number): boolean;
   readonly _model: object;
-  createContext(options: { contextSize: number; threads: number }): Promise<LlamaContext>;
+  createContext(options: {
+    contextSize: number;
+    threads: number;
+    flashAttention?: false;
+    batchSize?: number;
+  }): Promise<LlamaContext>;
 }
 
 interface LlamaContext {

@@ -13,6 +13,11 @@ import { promptWriter } from "./prompt.ts";
 import { Slots } from "./slots.ts";
 
 const DEFAULT_WINDOW = 8192;
+/**
+ * On a CPU, flash attention is slow for batches of under 64 tokens, and most are. Without it, memory is set aside for
+ * the batch times the window, so the batch is kept small.
+ */
+const CPU_CONTEXT = { flashAttention: false, batchSize: 128 } as const;
 
 /** Loads the model on the GPU if there is one that takes it, else on the CPU. */
 export async function loadEngine(config: DaemonConfig): Promise<Engine> {
@@ -83,10 +88,11 @@ async function loadOn(
   const contextSize = Math.min(window, model.trainContextSize || window);
   // More threads than cores to run on would spend their time waiting for each other.
   const threads = config.settings.threads ?? Math.max(1, Math.min(llama.cpuMathCores, availableParallelism()));
-  const first = await model.createContext({ contextSize, threads });
+  const options = { contextSize, threads, ...(device === "cpu" && CPU_CONTEXT) };
+  const first = await model.createContext(options);
   const another = async (): Promise<Sequence | undefined> => {
     if (spareMemory() < 3 * first.memoryUsage.ram) return undefined;
-    return (await model.createContext({ contextSize, threads }).catch(() => undefined))?.getSequence();
+    return (await model.createContext(options).catch(() => undefined))?.getSequence();
   };
   const slots = new Slots(first.getSequence(), another);
   const prefixes = new SavedPrefixes(config.prefixes, `${config.socket} ${device}`);
