@@ -89,7 +89,7 @@ export class Effects {
     if (risk.level === "forbidden") return undefined;
     const given = { env: await this.workplace.variablesFor(text) };
     const preview = await this.workplace
-      .preview({ kind: "command", text, risk, given }, signal, true)
+      .preview({ kind: "command", text, risk, given }, signal, { timesAside: true })
       .catch(() => undefined);
     signal.throwIfAborted();
     return preview?.rehearsed ? preview : undefined;

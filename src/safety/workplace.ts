@@ -13,8 +13,8 @@ import type { Surroundings } from "./risk/surroundings.ts";
 import type { Keys } from "./secrets/keys.ts";
 import type { User } from "./user.ts";
 
-/** Nobody is waiting at a prompt, so a dry run's rehearsal may take longer. */
-const DRY_RUN_MS = 12_000;
+/** A rehearsal may take longer when nobody is waiting at a prompt, as in a dry run. */
+const PATIENT_MS = 12_000;
 
 export interface WorkplaceOptions extends Placement {
   workdir: string;
@@ -115,7 +115,11 @@ export class Workplace {
     };
   }
 
-  async preview(effect: Effect, signal: AbortSignal, timesAside: boolean = false): Promise<Preview> {
+  async preview(
+    effect: Effect,
+    signal: AbortSignal,
+    { timesAside, patient }: { timesAside?: boolean; patient?: boolean } = {},
+  ): Promise<Preview> {
     const { keys, dryRun, host } = this.#options;
     const [{ previewCommand }, { scriptOf }] = await Promise.all([
       import("./preview/preview.ts"),
@@ -132,7 +136,7 @@ export class Workplace {
       hidden: runner.hidden?.(),
       timesAside,
       mask: keys.mask,
-      limitMs: dryRun ? DRY_RUN_MS : undefined,
+      limitMs: dryRun || patient ? PATIENT_MS : undefined,
     });
   }
 
