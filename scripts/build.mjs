@@ -56,10 +56,16 @@ const others = await build({
 
 const hash = createHash("sha256");
 for (const chunk of [...bundle.output, ...others.output]) if (chunk.type === "chunk") hash.update(chunk.code);
+const subcommands = readFileSync(join(root, "src/ui/cli/commands/index.ts"), "utf8").match(/(?<=^ {2}\[")\w+/gm);
 await build({
   ...shared,
   input: { launcher: "src/ui/cli/launcher.ts" },
-  transform: { define: { BUILD_ID: JSON.stringify(hash.digest("hex").slice(0, 16)) } },
+  transform: {
+    define: {
+      BUILD_ID: JSON.stringify(hash.digest("hex").slice(0, 16)),
+      SUBCOMMAND_WORDS: JSON.stringify(subcommands),
+    },
+  },
   output,
 });
 rmSync(join(root, "dist", "cli"), { recursive: true, force: true });
@@ -201,7 +207,7 @@ function licences(folders = new Set()) {
       for (const folder of wanted) folders.add(folder);
       const notices = [...folders].sort().map((folder) => {
         const { name, version, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
-        const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
+        const file = readdirSync(folder).find((entry) => /^(?:licen[cs]e|copyright$)/i.test(entry));
         return `# ${name} ${version} (${license})\n\n${file ? readFileSync(join(folder, file), "utf8") : ""}`;
       });
       this.emitFile({ type: "asset", fileName: "LICENSES.txt", source: notices.join("\n\n") });
