@@ -52,6 +52,8 @@ const FEW_SKILLS = 10;
 /** So many of the best matches keep all their words while others are shortened. */
 const KEPT_WHOLE = 2;
 
+const sizes = new WeakMap<FunctionSpec, number>();
+
 /** Chooses which of many skills or tools the model sees: the pinned, the best matches, and those it searched for. */
 export class Offer {
   readonly #noun: "skills" | "tools";
@@ -212,8 +214,14 @@ function specOf({ name, item }: Entry): FunctionSpec {
   return { name, description: abridge(item.description, LONGEST_DESCRIPTION), parameters };
 }
 
+/** As a JSON list. `fit` asks after each cut, so each function is measured once. */
 function sizeOf(specs: Specs): number {
-  return Buffer.byteLength(JSON.stringify([...specs.values()]));
+  let bytes = 1;
+  for (const spec of specs.values()) {
+    if (!sizes.has(spec)) sizes.set(spec, Buffer.byteLength(JSON.stringify(spec)));
+    bytes += (sizes.get(spec) ?? 0) + 1;
+  }
+  return bytes;
 }
 
 /** Providers take names of up to 64 letters, digits, `_` and `-`. */

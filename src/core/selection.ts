@@ -157,7 +157,9 @@ async function openLoop({ services, task, context, unseen, model, preview }: Set
     surroundings: { system: services.system(), cwd: context.shell.cwd, remote: services.remote, ...findings },
     hints: services.hints(plan.hintsOf, task.text, reader),
   };
-  const functions = plan.memory ? offered(await plan.actions()) : [];
+  // The first step takes these too, since choosing among a thousand skills is a tenth of a start.
+  let opening = plan.memory ? await plan.actions() : undefined;
+  const functions = offered(opening ?? []);
   const earlier: Recollection | undefined = await plan.memory?.recollect({
     ...{ model, allowance, preview, request: words, emit: context.emit },
     get spent(): number {
@@ -169,7 +171,8 @@ async function openLoop({ services, task, context, unseen, model, preview }: Set
     model,
     strategy,
     async actions(messages: readonly Message[]): Promise<readonly Action[]> {
-      const actions = await plan.actions();
+      const actions = opening ?? (await plan.actions());
+      opening = undefined;
       // A model that has nothing else to call is only to answer, so it gets no look-up either.
       return actions.length > 0 && earlier ? [...actions, ...earlier.actions(messages)] : actions;
     },

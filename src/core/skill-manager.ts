@@ -160,9 +160,8 @@ export class SkillManager {
 
   /** Has each skill drop what it keeps between tasks. */
   async reset(): Promise<void> {
-    await Promise.all(
-      [...new Set([...this.#registered.values(), ...this.#known.values()])].map((skill) => skill.reset?.()),
-    );
+    const keeping = [...this.#registered.values(), ...this.#known.values()].filter((skill) => skill.reset);
+    await Promise.all([...new Set(keeping)].map((skill) => skill.reset?.()));
   }
 
   /** A file that is attached makes it another request. */

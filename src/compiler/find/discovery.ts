@@ -84,6 +84,6 @@ function lazySkill(entry: Entry, place: Place, host: DiscoveryHost): Skill & Off
       loaded ??= await loadIfTrusted(path, place, host, context);
       return runChecked(loaded, input, context);
     },
-    reset: () => loaded?.reset?.(),
+    reset: kind === "module" ? () => loaded?.reset?.() : undefined,
   };
 }
