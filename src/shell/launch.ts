@@ -123,8 +123,8 @@ function startError(cause: unknown, cwd: string): AskError {
     : new AskError(`Cannot start bash in ${cwd}: ${causeOf(cause)}.`, { cause });
 }
 
-/** One command takes two, and most runs of `ask` start only one. */
-const BATCHES = { first: 2, later: 16 };
+/** A command takes two, and so does its rehearsal. Most runs of `ask` start only one. */
+const BATCHES = { first: 4, later: 16 };
 
 interface Pipe {
   reader: Readable;

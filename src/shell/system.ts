@@ -82,6 +82,12 @@ export function describeSystem(env: Environment, options: SystemOptions = {}): S
   });
 }
 
+/** By numbers, since `localeCompare` takes 4 ms to load its tables. */
+export function kernelIsAtLeast(major: number, minor: number): boolean {
+  const [first = 0, second = 0] = release().split(".").map(Number.parseFloat);
+  return first > major || (first === major && second >= minor);
+}
+
 export function factsFrom(found: Findings): SystemFacts {
   const { platform, env } = found;
   const mac = platform === "darwin";

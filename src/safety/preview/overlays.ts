@@ -1,10 +1,11 @@
 // The copy-on-write view that a rehearsal runs on.
 import { chmodSync, chownSync, mkdirSync, statfsSync, statSync } from "node:fs";
-import { release, tmpdir } from "node:os";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Mounts } from "../../shell/sandbox/mounts.ts";
 import type { Overlay, Overlaying } from "../../shell/sandbox/preparation.ts";
 import { NoSandbox } from "../../shell/sandbox/refusals.ts";
+import { kernelIsAtLeast } from "../../shell/system.ts";
 import { causeOf, realPath } from "../../store/files.ts";
 import { type Environment, isWithin } from "../../store/paths.ts";
 import { closeWorkspace, openWorkspace } from "../../store/temporary.ts";
@@ -71,9 +72,8 @@ export class Overlays implements Overlaying {
 
 /** Memory is best: on a disk, an overlay syncs each file that it copies. */
 function chooseWorkspace(workdir: string, mounts: Mounts): string {
-  const [major = 0, minor = 0] = release().split(".").map(Number.parseFloat);
   // An overlay marks a folder that was made anew with an attribute, which tmpfs has had since Linux 6.6.
-  const fits = major > 6 || (major === 6 && minor >= 6) ? /^(?!overlay|nfs|fuse)/ : /^(?!overlay|nfs|fuse|tmpfs)/;
+  const fits = kernelIsAtLeast(6, 6) ? /^(?!overlay|nfs|fuse)/ : /^(?!overlay|nfs|fuse|tmpfs)/;
   const candidates = ["/dev/shm", tmpdir(), "/var/tmp"]
     .map(realPath)
     .filter((folder) => !isWithin(folder, workdir) && fits.test(mounts.typeAt(folder)));

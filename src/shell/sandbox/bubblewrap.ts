@@ -1,5 +1,6 @@
 // What a rehearsal and `--sandbox` have in common: a read-only system with no way out.
 import { spawnSync } from "node:child_process";
+import { readQuietly } from "../../store/files.ts";
 import type { Environment } from "../../store/paths.ts";
 import type { Through } from "../launch.ts";
 import { findBash, findProgram, searchFolders } from "../programs.ts";
@@ -77,6 +78,10 @@ export function findBubblewrap(launchEnv: Environment): Bubblewrap {
   return bubblewrap;
 }
 
+/** Its help is read from the program itself, which spares a preview a process. A wrapper around it has to be asked. */
 function hasOverlays(path: string): boolean {
-  return spawnSync(path, ["--help"], { env: {}, encoding: "utf8" }).stdout?.includes("--overlay-src") === true;
+  const program = readQuietly(path);
+  const isItself = program?.startsWith("\x7fELF") && program.includes("--as-pid-1");
+  const help = isItself ? program : spawnSync(path, ["--help"], { env: {}, encoding: "utf8" }).stdout;
+  return help?.includes("--overlay-src") === true;
 }

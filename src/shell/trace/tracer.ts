@@ -2,7 +2,6 @@
 // can tell the task's changes from anyone else's. It needs Linux 5.9 and Perl. `tracer.pl` is the other end.
 import { spawn } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
-import { release } from "node:os";
 import { join } from "node:path";
 import type { Duplex } from "node:stream";
 import type { TracedWrite, WriteListener } from "../../core/gate.ts";
@@ -10,6 +9,7 @@ import { type Environment, packageRoot } from "../../store/paths.ts";
 import type { Through } from "../launch.ts";
 import { findTool } from "../programs.ts";
 import { callNumbers, tracerFilter } from "../sandbox/seccomp.ts";
+import { kernelIsAtLeast } from "../system.ts";
 
 const TRIAL_MS = 10_000;
 
@@ -128,7 +128,7 @@ function isUnrestricted(): boolean {
 async function tryOut(): Promise<boolean> {
   if (process.platform !== "linux" || !findTool("perl") || !tracerFilter(false)) return false;
   // Before 5.9, a tracer is not told when the last process under it has ended.
-  if (release().localeCompare("5.9", "en", { numeric: true }) < 0) return false;
+  if (!kernelIsAtLeast(5, 9)) return false;
   if (isUnrestricted()) return true;
   // No file can be made there, whatever becomes of the refusal.
   const [perl, ...words] = [...Tracer.command(3), "/bin/sh", "-c", ": >/bin/sh/trial"];
