@@ -6,7 +6,16 @@ import type { Analysis, Surroundings } from "../risk/classify.ts";
 import { asListed } from "../spelling.ts";
 import { Disposable } from "./disposable.ts";
 import { statOf } from "./entry.ts";
-import { commandIntent, describeGaps, doomed, gapsBeyond, gapsWithin, toolIntent, unguarded } from "./gaps.ts";
+import {
+  commandIntent,
+  describeGaps,
+  doomed,
+  gapsBeyond,
+  gapsWithin,
+  type Intent,
+  toolIntent,
+  unguarded,
+} from "./gaps.ts";
 import { type Place, placeOf } from "./place.ts";
 import { isComplete, type Reach, withPreview } from "./reach.ts";
 import { paced, type Recorder } from "./recorder.ts";
@@ -27,7 +36,9 @@ export interface Proposal {
   owner: Omit<Owner, "id">;
   workdir: string;
   /** Of a command. */
-  command?: { analysis: Analysis; where: Surroundings; rehearse(): Promise<Preview | undefined> };
+  command?: { analysis: Analysis; where: Surroundings; rehearse(patient?: boolean): Promise<Preview | undefined> };
+  /** Of a run whose steps are all commands: what they act on besides files. */
+  beyond?: Intent["beyond"];
   /** It would run without the user seeing it, so there is time to wait for a rehearsal. */
   unasked: boolean;
   /** A question is waiting for it. */
@@ -49,6 +60,7 @@ export async function protect(proposal: Proposal, options: UndoOptions, recorder
   const intent = command
     ? commandIntent(command.analysis, workdir, asListed(command.where.cwd))
     : toolIntent(effect, workdir);
+  intent.beyond = proposal.beyond ?? intent.beyond;
   const parsed = intent.reach;
   if (parsed.only && parsed.named.length === 0) return { uncovered: gapsBeyond(intent) };
 
@@ -78,7 +90,8 @@ export async function protect(proposal: Proposal, options: UndoOptions, recorder
   const mayHitGap = found.gaps.size > 0 && !(intent.contained && found.whole && doomed(found, parsed).length === 0);
   const isRehearsed = command !== undefined && unasked && (mayHitGap || mayReachOut);
   if (isRehearsed) {
-    learnFrom(await command.rehearse());
+    // With no tracer nothing else shows a change outside the folder, and a busy machine must not hide one.
+    learnFrom(await command.rehearse(mayReachOut));
     found = await look(intent.reach, found);
   }
   const lost = effect.kind === "steps" ? [] : doomed(found, intent.reach);

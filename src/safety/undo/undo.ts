@@ -51,6 +51,7 @@ export class Undo {
       ...{ effect, scope, unasked, hurried: !unasked && !dryRun, workdir: this.#workplace.workdir },
       owner: { task: keys.mask(this.#task?.task ?? effect.text), session: this.#task?.session, schedule },
       command: effect.kind === "command" ? await this.#command(effect, scope) : undefined,
+      beyond: effect.commands?.omitted.length === 0 ? await this.#beyondSteps(effect) : undefined,
     };
     if (schedule === undefined) return protect(proposal, this.#options, this.#recorder);
     // The tracer stops a command at a program that gains rights, as `sendmail` does, and nobody is there to ask.
@@ -80,12 +81,21 @@ export class Undo {
     return { uncovered, danger: destroys ? `${effect.risk.reason}, which cannot be undone on ${host}` : undefined };
   }
 
-  async #analyzed({ text, given }: Effect): Promise<{ analysis: Analysis; where: Surroundings }> {
+  async #analyzed({
+    text,
+    given,
+  }: Pick<Effect, "text" | "given">): Promise<{ analysis: Analysis; where: Surroundings }> {
     const [{ analyze }, where] = await Promise.all([
       import("../risk/classify.ts"),
       this.#workplace.surroundings(given),
     ]);
     return { analysis: analyze(text, where), where };
+  }
+
+  async #beyondSteps(effect: Effect): Promise<Proposal["beyond"]> {
+    const { scriptOf } = await import("../preview/steps.ts");
+    const steps = await Promise.all(scriptOf(effect).parts.map((step) => this.#analyzed(step)));
+    return [...new Set(steps.flatMap(({ analysis }) => analysis.beyond))];
   }
 
   #off({ emit }: Scope, unasked: boolean): Protection {
@@ -99,9 +109,13 @@ export class Undo {
 
   async #command(effect: Effect, { signal }: Scope): Promise<Proposal["command"]> {
     const workplace = this.#workplace;
-    const rehearse = async (): Promise<Preview | undefined> => {
+    const rehearse = async (mayWait?: boolean): Promise<Preview | undefined> => {
       const over = new AbortController();
-      const preview = await workplace.preview(effect, AbortSignal.any([signal, over.signal])).catch(() => undefined);
+      // A schedule goes ahead whatever the rehearsal shows.
+      const patient = mayWait && this.#options.schedule === undefined;
+      const preview = await workplace
+        .preview(effect, AbortSignal.any([signal, over.signal]), { patient })
+        .catch(() => undefined);
       over.abort();
       return preview;
     };

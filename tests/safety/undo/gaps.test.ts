@@ -40,6 +40,23 @@ describe("the question says what undo will not cover", () => {
   ])("%s", async (command, level, uncovered) => {
     expect(await questionFor(command)).toEqual({ level, uncovered: expect.stringMatching(uncovered) });
   });
+
+  test.each([
+    ["rm small", [], []],
+    ["curl -s example.com > page", [], ["the network"]],
+    ["rm small", ["send"], ["the network", "processes"]],
+  ])("a run with the step %s, and those of other kinds: %j", async (text, omitted, beyond) => {
+    let uncovered: readonly string[] | undefined;
+    const approve = async (request: ApprovalRequest) => {
+      uncovered = request.uncovered;
+      return { type: "refuse" } as const;
+    };
+    const commands = { steps: [{ text, env: {}, parents: [] }], omitted };
+    await stage("touch small", {}, { auto: false, approver: { approve } }).perform(({ gate }) =>
+      gate.pass({ kind: "steps", text, risk: { level: "change", reason: "writes" }, commands }),
+    );
+    expect(uncovered?.filter((what) => what !== "other folders")).toEqual(beyond);
+  });
 });
 
 describe("in a folder that is slow to measure", () => {
