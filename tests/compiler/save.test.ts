@@ -171,6 +171,22 @@ test("a pipeline run is kept as tool steps that hand their outputs on", async ()
   expect(await rerun({ power: 3 }, NO_MODEL.env)).toBe("29.21");
 });
 
+test("rows that a plan handed from a query to a sheet are queried anew, and typed ones are said to be fixed", async () => {
+  const files = { "sales.csv": "region,amount\nnorth,426\n" };
+  const save = (rows) => {
+    const steps = [
+      { id: "sum", tool: "sheets_query", input: { path: "sales.csv", sql: "SELECT * FROM t", format: "json" } },
+      { id: "put", tool: "sheets_write", needs: ["sum"], input: { path: "totals.xlsx", rows } },
+    ];
+    const pipeline = { call: "pipeline", input: { goal: "total", final: true } };
+    return solved("total the sales", [pipeline, { call: "plan", input: { steps } }, "Done."], { files });
+  };
+  const handed = await save("{{ inputs.sum | fromjson }}");
+  expect(handed.text).toContain('rows: "{{ inputs.step1 | fromjson }}"');
+  expect(handed.told.join()).not.toMatch(/otherwise|writes out/);
+  expect((await save([["total"], [426]])).text).toContain("unproven: a step writes out the figure 426");
+});
+
 test("a pipeline run that called no tool is kept as a call of the pipeline", async () => {
   const { text } = await solved("think", [{ call: "pipeline", input: { goal: "think", final: true } }, "Done."]);
   expect(text).toContain("use=pipeline\ngoal: think\n");

@@ -1,5 +1,7 @@
 // Calls of tools and skills, whose inputs become templates.
+import { isDeepStrictEqual } from "node:util";
 import type { JsonSchema } from "../../core/model.ts";
+import { parseJson } from "../../core/schema.ts";
 import type { Input } from "../../core/skill.ts";
 import { type Expressions, NUMBER, templated } from "../../flows/template/from-values.ts";
 import { inPython } from "./python.ts";
@@ -30,13 +32,21 @@ export function boundInput({ kind, input, placeholder }: KeptCall, expressions: 
   if (kind === "python") return { code: inPython(String(input.code), expressions) };
   const numbers = new Map([...expressions].filter(([value]) => NUMBER.test(value)));
   const isCode = (key: string): boolean => CODE.test(key) || (key !== "path" && PROGRAM_FILE.test(String(input.path)));
-  const entries = Object.entries(input).map(([key, value]) =>
-    templated({ [key]: value }, isCode(key) ? numbers : expressions),
-  );
+  const entries = Object.entries(input).map(([key, value]) => {
+    const [, whole] = [...expressions].find(([text]) => isDataOf(text, value)) ?? [];
+    return whole
+      ? { [key]: `{{ ${whole} | fromjson }}` }
+      : templated({ [key]: value }, isCode(key) ? numbers : expressions);
+  });
   return Object.assign({}, ...entries, placeholder && inSql(input, placeholder, expressions));
 }
 
 export function textsIn(value: unknown): string[] {
   if (typeof value === "string") return [value];
   return typeof value === "object" && value !== null ? Object.values(value).flatMap(textsIn) : [];
+}
+
+/** The value is a list or an object, and this output is its JSON. */
+export function isDataOf(output: string, value: unknown): boolean {
+  return value instanceof Object && isDeepStrictEqual(parseJson(output), value);
 }

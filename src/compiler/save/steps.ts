@@ -7,7 +7,7 @@ import { type Fence, renderInput } from "../author/render.ts";
 import type { DiscoveryHost } from "../find/discovery.ts";
 import { figuresOf, lacking, namesOf } from "../prove/figures.ts";
 import { browserSteps } from "./browsing.ts";
-import { boundInput, type KeptCall, textsIn } from "./calls.ts";
+import { boundInput, isDataOf, type KeptCall, textsIn } from "./calls.ts";
 import { type Circumstances, scriptsOf } from "./commands.ts";
 import { pythonStep } from "./python.ts";
 import type { Variables } from "./substitute.ts";
@@ -73,7 +73,7 @@ export function fencesOf(steps: readonly Kept[], variables: Variables, request: 
     }
     // Only an input is checked to be a number, so no output is put into a statement.
     const body = renderInput(boundInput(step, step.placeholder ? variables : new Map([...outputs, ...variables])));
-    const read = [...body.matchAll(/\{\{ inputs\.(step\d+) \}\}/g)].map(([, id]) => id);
+    const read = [...body.matchAll(/\{\{ inputs\.(step\d+) /g)].map(([, id]) => id);
     for (const id of read) passedOn.add(id);
     const needs = read.length > 0 ? ` needs=${[...new Set([...read, idOf(at - 1)])].join(",")}` : "";
     const output = step.output.trimEnd();
@@ -108,7 +108,11 @@ function pipelineSteps(pipelines: readonly TakenStep[], circumstances: Circumsta
   const calls = pipelines.flatMap((pipeline) => toolCalls(pipeline, host));
   const needed = calls.filter((call, at) => {
     const later = calls.slice(at + 1);
-    const isPassedOn = later.some(({ input }) => split(textsIn(input).join("\n"), [call.output.trimEnd()]).length > 1);
+    const isPassedOn = later.some(
+      ({ input }) =>
+        split(textsIn(input).join("\n"), [call.output.trimEnd()]).length > 1 ||
+        Object.values(input).some((value) => isDataOf(call.output, value)),
+    );
     const isResult = !more && (later.length === 0 || isDrawnOn(call, later));
     if (call.kind !== "tool" || call.changes || isPassedOn || isResult) return true;
     leaveOut(`${call.use} ${JSON.stringify(call.input)}`, "only looked around");

@@ -75,12 +75,13 @@ export function lastTask(paths: Paths, workdir: string, session?: string): Solve
 }
 
 /** The steps that did something themselves, in order: a pipeline's calls in place of the pipeline. */
-export function leavesOf(steps: readonly TakenStep[]): TakenStep[] {
-  return steps.flatMap((step) =>
-    step.inner.length > 0 && (step.name === "pipeline" || step.name === "browser" || step.name === "plan")
-      ? leavesOf(step.inner)
-      : step,
-  );
+export function leavesOf(steps: readonly TakenStep[], isInner: boolean = false): TakenStep[] {
+  return steps.flatMap((step) => {
+    // Each step of a pipeline's plan has a name of the model's choice, and holds the call.
+    const isPlanned = isInner && !step.name.includes(".") && !step.ran;
+    const holdsCalls = step.name === "pipeline" || step.name === "browser" || isPlanned;
+    return step.inner.length > 0 && holdsCalls ? leavesOf(step.inner, true) : step;
+  });
 }
 
 /** The session's record of an event has the time, which the event itself has not. */

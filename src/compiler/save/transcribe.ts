@@ -13,7 +13,7 @@ import type { DiscoveryHost } from "../find/discovery.ts";
 import { figuresOf } from "../prove/figures.ts";
 import type { Candidate } from "../prove/prove.ts";
 import { valuesOf, variablesIn } from "./browsing.ts";
-import { type KeptCall, textsIn } from "./calls.ts";
+import { isDataOf, type KeptCall, textsIn } from "./calls.ts";
 import type { Surrounding } from "./naming.ts";
 import { fencesOf, type Kept, keptSteps } from "./steps.ts";
 import { patternOf, substitute, type Variables } from "./substitute.ts";
@@ -111,7 +111,10 @@ function composedIn({ steps, request, attached }: SolvedTask): string | undefine
   const done = leavesOf(steps).filter(({ ok }) => ok);
   const firstRead = done.findIndex(({ changes, name }) => !changes || name === "python.run");
   const informed = attached.length > 0 ? done : firstRead < 0 ? [] : done.slice(firstRead + 1);
-  const texts = informed.flatMap(writtenBy);
+  // Rows that a call gave are handed on anew in each run.
+  const texts = informed
+    .filter(({ input }) => !done.some(({ output }) => isDataOf(output, input.rows)))
+    .flatMap(writtenBy);
   const figure = texts.flatMap((text) => figuresOf(text.replace(/\S*[%\\/]\S*/g, ""), request))[0]?.text;
   return figure ? `the figure ${figure}` : texts.some((text) => text.length > LONGEST_LABEL) ? "a text" : undefined;
 }

@@ -189,7 +189,8 @@ class Parts {
   }
 
   pack(): Uint8Array {
-    return zipSync(this.#parts);
+    // With a fixed time for the parts, the same rows give the same bytes, as a saved skill's replay must.
+    return zipSync(this.#parts, { mtime: new Date(1980, 0, 2) });
   }
 }
 
