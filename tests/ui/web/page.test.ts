@@ -130,6 +130,19 @@ describe.skipIf(lacks("chromium"))("the page", () => {
     await expectAccessible();
   });
 
+  test("the answer of a step with tools is shown once, below its table", async () => {
+    writeFiles(cwd, { "sales.csv": "region,amount\nsouth,5\n" });
+    replies.push(
+      { call: "pipeline", input: { goal: "look", final: true } },
+      { call: "sheets_read", input: { path: "sales.csv" } },
+      "The south sold most.",
+    );
+    await send(page, "who sold most");
+    await ended(1);
+    await page.getByRole("cell", { name: "south" }).waitFor();
+    expect(await page.getByText("The south sold most.").count()).toBe(1);
+  });
+
   test("an approval shows the risk and the diff, outlasts a closed tab and a reload, and runs once", async () => {
     replies.push(
       runs("sed -i.bak s/two/three/ notes.txt; rm notes.txt.bak; echo x >> runs"),

@@ -113,6 +113,7 @@ function StepView({ step, setting }: StepProps): ReactNode {
   const hasNews = end?.diff || (commands.length > 0 && end?.details?.printed !== false);
   const hasTable = table || within.get(step)?.some((entry) => entry.type === "step" && entry.end?.table);
   const wanted = status === "running" || status === "failed" || hasTable || (step === unfolded && hasNews);
+  const problem = commands.length === 0 && status !== "done" ? (end?.reason ?? end?.problem ?? end?.output) : undefined;
   const summary = (
     <>
       <StatusMark status={status} />
@@ -136,9 +137,7 @@ function StepView({ step, setting }: StepProps): ReactNode {
       {table && <DataTable table={table} />}
       {job?.output.trim() && <Output text={job.output} />}
       {end && !hasParts && status === "done" && <Output text={end.output} />}
-      {end && commands.length === 0 && status !== "done" && (
-        <Remark text={sanitize(end.reason ?? end.problem ?? end.output)} />
-      )}
+      {problem !== undefined && problem !== view.end?.error?.message && <Remark text={sanitize(problem)} />}
     </Fold>
   );
 }

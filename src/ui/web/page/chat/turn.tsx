@@ -78,7 +78,10 @@ export function Work({ turn, isLast, chat, isBare }: TurnProps & { isBare?: bool
   const echo = end?.status === "done" && (end.source === "output" || end.table) ? view.reply : undefined;
   const announced = new Set(entries.map((entry) => entry.type === "file" && entry.path));
   const files = made?.files.filter(({ path }) => !announced.has(path)) ?? [];
-  const shown: Entry[] = entries.filter((entry) => entry !== echo && !(isBare && entry.type === "plan"));
+  // The last words of a step that finished the task are shown once, as the answer.
+  const isAnswer = (entry: Entry): boolean =>
+    entry.type === "text" && entry.parent !== undefined && entry.text.trim() === end?.answer.trim();
+  const shown = entries.filter((entry) => entry !== echo && !isAnswer(entry) && !(isBare && entry.type === "plan"));
   const unfolded =
     view.start?.command !== undefined || (isLast && (!end || end.source === "text")) ? view.lastStep : undefined;
   // It is in sight while the work goes on, and then gives way to the answer.
