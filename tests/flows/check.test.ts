@@ -94,6 +94,7 @@ describe("JSON", () => {
   test.each([
     [{ version: 2, steps: [] }, /from a newer ask/],
     [[], /top level must be an object/],
+    [{ steps: [], inputs: { n: { type: "int" } } }, /inputs.n.type must be one of string, integer/],
     [{ dependencies: {} }, /steps is missing/],
     [{ steps: [{ kind: "bash" }] }, /steps.0.kind must be one of shell/],
     [{ steps: [{ kind: "shell", script: "a", need: [] }] }, /steps.0.need is not a field/],

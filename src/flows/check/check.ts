@@ -2,7 +2,7 @@ import { type AskError, messageOf, usageError } from "../../core/errors.ts";
 import type { JsonSchema } from "../../core/model.ts";
 import { isRecord, mismatch } from "../../core/schema.ts";
 import type { Flow, FlowProblem } from "../flow.ts";
-import { inputSchema } from "../inputs/parameters.ts";
+import { INPUT_TYPES, inputSchema } from "../inputs/parameters.ts";
 import { KINDS, kindOf } from "../kinds/index.ts";
 import { type Templates, templatesOf, variableProblems } from "../template/variables.ts";
 import { type FlowNode, graphProblems, nodesOf } from "./graph.ts";
@@ -15,7 +15,6 @@ export interface Inspection {
   problems: FlowProblem[];
 }
 
-const INPUT_TYPES = ["string", "integer", "number", "boolean", "array", "object"];
 const SHOWN_PROBLEMS = 10;
 
 /** Every problem that can be found without running anything, in the order of their lines. */

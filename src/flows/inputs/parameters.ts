@@ -1,6 +1,8 @@
 import type { JsonSchema } from "../../core/model.ts";
 import type { Flow, FlowInput } from "../flow.ts";
 
+export const INPUT_TYPES = ["string", "integer", "number", "boolean", "array", "object"];
+
 /** As the command skill has it, so that a skill which is the whole task costs one model call. */
 export const FINAL: JsonSchema = { type: "boolean", description: "True if its output completes the request" };
 

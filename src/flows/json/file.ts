@@ -5,9 +5,10 @@ import { messageOf, usageError } from "../../core/errors.ts";
 import { isRecord } from "../../core/schema.ts";
 import { cannotWrite, readText } from "../../store/files.ts";
 import { parseJsonFile } from "../../store/json.ts";
-import { anything, fields, flag, list, number, record, type Shape, anyText as text } from "../../store/shape.ts";
+import { anything, fields, flag, list, number, oneOf, record, type Shape, anyText as text } from "../../store/shape.ts";
 import { digestOf } from "../../store/trusted.ts";
 import type { Flow, Step } from "../flow.ts";
+import { INPUT_TYPES } from "../inputs/parameters.ts";
 import type { FlowHost } from "../skill.ts";
 import { type FlowSkill, flowSkill } from "../skill.ts";
 import { fromSkatepark, isSkatepark } from "./skatepark.ts";
@@ -75,7 +76,7 @@ const STEPS: Record<Step["kind"], Shape<object>> = {
 };
 
 /** An input may have any other key of JSON Schema too. */
-const INPUT = fields({ type: text, description: text, enum: list(anything), required: flag });
+const INPUT = fields({ type: oneOf(...INPUT_TYPES), description: text, enum: list(anything), required: flag });
 
 const FLOW = fields(
   {

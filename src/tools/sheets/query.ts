@@ -49,14 +49,18 @@ export async function query(place: Place, input: QueryInput, signal: AbortSignal
   if (places > given) throw usageError(`The statement takes ${plural(places, "value")} in params, and got ${given}.`);
   if (writes) throw usageError(`${verb} would change nothing in the file.`, "Use SELECT, and sheets.write to write.");
   const paths = [input.path, ...(input.with ?? [])];
-  const names = distinct(paths.map(tableNameOf), lowerCase);
+  const names = distinct(
+    paths.map((path) => tableNameOf(path.normalize())),
+    lowerCase,
+  );
   const sources: Source[] = [];
   for (const [at, path] of paths.entries()) {
     const own = at === 0 ? { sheet: input.sheet, encoding: input.encoding } : {};
     const reading = { ...own, path, limit: Infinity, amounts: true, withoutTotals: true };
     const table = withoutTotals(await readFile(pathFrom(place, path), reading, signal));
     if (table.columns.length === 0) throw usageError(`${path} is empty.`);
-    const columns = distinct(table.columns, lowerCase).map((name, column) => columnOf(table, name, column));
+    const headings = table.columns.map((name) => name.normalize());
+    const columns = distinct(headings, lowerCase).map((name, column) => columnOf(table, name, column));
     sources.push({ name: names[at] ?? "", columns, table });
   }
   const outcome = await run(sources, input, signal);
@@ -125,7 +129,9 @@ async function run(sources: readonly Source[], input: QueryInput, signal: AbortS
   try {
     await fill(path, sources, signal);
     timeout = AbortSignal.timeout(SECONDS * 1000);
-    const statement = { sql, params, write: false, offset, limit, seconds: SECONDS };
+    // An é may be stored as one character or as two, and the tables have the first form.
+    const values = params.map((value) => (typeof value === "string" ? value.normalize() : value));
+    const statement = { sql: sql.normalize(), params: values, write: false, offset, limit, seconds: SECONDS };
     return await sqliteDriver(path).run(statement, AbortSignal.any([signal, timeout]));
   } catch (error) {
     if (timeout?.aborted) throw new AskError(`The statement was stopped after ${SECONDS} s.`);
@@ -148,7 +154,10 @@ async function fill(path: string, sources: readonly Source[], signal: AbortSigna
       for (const [at, row] of table.rows.entries()) {
         const values = columns.map(({ type }, column) => {
           const cell = row[column] ?? null;
-          if (type === "TEXT") return String(table.shown?.[at]?.[column] ?? cell ?? "").trim();
+          if (type === "TEXT")
+            return String(table.shown?.[at]?.[column] ?? cell ?? "")
+              .trim()
+              .normalize();
           return isMissing(cell) ? null : typeof cell === "boolean" ? Number(cell) : cell;
         });
         insert.run(...values);

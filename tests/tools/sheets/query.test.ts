@@ -7,6 +7,7 @@ const files = {
   "towns.csv": "Towns\n\nzip;people\n01067;1.234,5\n08010;2\n",
   "versions.csv": "v\n2.1\n2.10\n",
   "costs.csv": "what,sum\na,1.10\nb,2\nSubtotal,3.10\nTotal,7\nc,1\nGrand total,11.10\n",
+  "guests.csv": "name,n\nZo\u00eb,1\nZoe\u0308,2\n",
   ".env": "KEY=1",
 };
 
@@ -17,6 +18,7 @@ test.each([
   ["SELECT count(*) FROM t WHERE town = 'GRAZ' AND note = ''", "1"],
   ["SELECT sum(sum) FROM costs", "11.1"],
   ["SELECT avg(n) FROM t", "3"],
+  ["SELECT sum(n) FROM guests WHERE name = 'Zoe\u0308'", "3"],
   ["SELECT people FROM t JOIN towns USING (zip) WHERE n = 3", "1234.5"],
   ["SELECT count(*) FROM versions WHERE v = '2.10'", "1"],
   [
@@ -25,7 +27,9 @@ test.each([
   ],
 ])("%s gives %j", async (sql, expected) => {
   const { call, asked } = withTools({ files });
-  const others = ["towns.csv", "versions.csv", "costs.csv"].filter((name) => sql.includes(name.slice(0, -4)));
+  const others = ["towns.csv", "versions.csv", "costs.csv", "guests.csv"].filter((name) =>
+    sql.includes(name.slice(0, -4)),
+  );
   const output = await call("sheets.query", { path: "sales-2024.csv", with: others, sql });
   expect(output.slice(0, expected.length + 1).trimEnd()).toBe(expected);
   expect(asked).toEqual([]);
