@@ -61,6 +61,19 @@ describe.skipIf(await hubRefuses(options.name))("SmolLM2-135M, embedded", () => 
     expect([forced, end.text]).toEqual([{ text: "~", probability: 1, rivals: [] }, ""]);
   });
 
+  test("a reply that repeats its prompt, and so is guessed ahead, is whole and keeps to its grammar", async () => {
+    const line = "red, green, blue, black and white";
+    const turns = [1, 2, 3].flatMap(() => [
+      { role: "user", content: "Name the colours." },
+      { role: "assistant", content: line },
+    ]);
+    const messages = turns.slice(0, -1);
+    expect(await reply({ messages })).toBe(line);
+    expect(await reply({ messages, grammar: 'root ::= "red, green, blue, " ("pink" | "grey")' })).toMatch(
+      /(pink|grey)$/,
+    );
+  });
+
   test("the runtime takes a small model's grammar for a folder, whatever its files are called", async () => {
     const cwd = scratch({ 'a "b".txt': "tea", "c\\d é.txt": "rice" });
     const request = "where is the tea";

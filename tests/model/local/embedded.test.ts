@@ -15,6 +15,7 @@ import fc from "fast-check";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { runningModels, stopDaemons } from "../../../src/model/local/control.ts";
 import { embeddedModel, isEmbeddedName } from "../../../src/model/local/embedded.ts";
+import { generate } from "../../../src/model/local/serve/generate.ts";
 import { loadEngine } from "../../../src/model/local/serve/load.ts";
 import { promptWriter } from "../../../src/model/local/serve/prompt.ts";
 import { StopFilter } from "../../../src/model/local/serve/stops.ts";
@@ -34,6 +35,14 @@ function setUp(content = "GGUF", variables = {}) {
     ...fresh,
     sockets,
     open: (more = {}) => embeddedModel({ ...fresh.options, name: "~/own.gguf", ...more }),
+    loadScripted: (settings = {}) =>
+      loadEngine({
+        socket: "unused",
+        runtime: fileURLToPath(new URL("scripted-runtime.mjs", import.meta.url)),
+        prefixes: join(fresh.paths.cache, "prefixes"),
+        model: { name: "own", path: join(fresh.home, "own.gguf") },
+        settings,
+      }),
     status: async () => (await callDaemon(sockets()[0], "GET /ready")).body,
     post: (body, signal) =>
       createFetch({ env: {}, socketPath: sockets()[0] })("http://localhost/v1/chat/completions", {
@@ -101,17 +110,11 @@ describe("the daemon", () => {
   });
 
   test.each([false, true])("on Apple silicon, with local.gpu %s, the Metal binary serves for the CPU", async (gpu) => {
-    const { home, paths } = setUp();
+    const { loadScripted } = setUp();
     const real = { platform: { value: process.platform }, arch: { value: process.arch } };
     onTestFinished(() => void Object.defineProperties(process, real));
     Object.defineProperties(process, { platform: { value: "darwin" }, arch: { value: "arm64" } });
-    const engine = await loadEngine({
-      socket: "unused",
-      runtime: fileURLToPath(new URL("scripted-runtime.mjs", import.meta.url)),
-      prefixes: join(paths.cache, "prefixes"),
-      model: { name: "own", path: join(home, "own.gguf") },
-      settings: { gpu },
-    });
+    const engine = await loadScripted({ gpu });
     expect(engine).toMatchObject({ device: "cpu", llama: { gpu: "metal" } });
   });
 
@@ -156,7 +159,8 @@ describe("a request", () => {
     expect(JSON.parse(await content([user("sampling[]")], { seed: 7, grammar: "root ::= x" }))).toEqual({
       temperature: 0,
       seed: 7,
-      yieldEogToken: true,
+      topK: 40,
+      topP: 0.95,
       grammarEvaluationState: { grammar: "root ::= x" },
     });
     for (const length of [3000, 3_000_000]) {
@@ -249,6 +253,41 @@ describe("a request", () => {
       }),
       { seed: 1, numRuns: 500 },
     );
+  });
+});
+
+describe("guessing at a reply's next tokens", () => {
+  async function written(engine, content, max_tokens?: number) {
+    const sequence = await engine.slots.take([]);
+    const before = sequence.batches;
+    let text = "";
+    const onText = (piece) => {
+      text += piece;
+    };
+    const listener = { signal: new AbortController().signal, onReading() {}, onText };
+    await generate({ ...engine, slots: { take: () => sequence } }, { messages: [user(content)], max_tokens }, listener);
+    return { text, batches: sequence.batches - before };
+  }
+
+  test("never changes the reply, nor passes its limit or the window", async () => {
+    const engine = await setUp().loadScripted();
+    const phrases = fc.array(fc.constantFrom("one two ", "one ten ", "two", "\n"), { maxLength: 12 });
+    await fc.assert(
+      fc.asyncProperty(phrases, fc.integer({ min: 1, max: 80 }), async (parts, limit) => {
+        const said = parts.join("");
+        expect((await written(engine, `say[${said}]`, limit)).text).toBe(said.slice(0, limit));
+      }),
+      { seed: 1, numRuns: 60 },
+    );
+    expect((await written(engine, `${"x".repeat(1990)} repeat[]`)).text).toMatch(/^x{20,50}$/);
+  });
+
+  test("saves evaluations of a reply that repeats its prompt, but only on a CPU", async () => {
+    const engine = await setUp().loadScripted();
+    const said = "the quick brown fox jumps over my lazy dog";
+    const prompt = `${said}, ${said}, say[${said}]`;
+    expect((await written(engine, prompt)).batches).toBeLessThan(said.length / 3);
+    expect(await written({ ...engine, device: "cuda" }, prompt)).toEqual({ text: said, batches: said.length + 1 });
   });
 });
 

@@ -1,15 +1,31 @@
 // Stands in for node-llama-cpp. A token is a byte, and the reply is decided by the last order in the prompt:
 // `say[TEXT]`, `repeat[]` (never ends), `crash[FILE]` (dies unless FILE exists, and makes it), `controls[]`, `prompt[]`.
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
-import { setTimeout as sleep } from "node:timers/promises";
+import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 
 const CONTROLS = ["<|im_start|>", "<|im_end|>"];
 const END = 257;
 
 export class LlamaGrammarEvaluationState {
   constructor({ grammar }) {
-    this.grammar = grammar.grammar;
+    this._state = { grammar: grammar.grammar };
   }
+
+  clone() {
+    return this;
+  }
+}
+
+/** One serves a whole reply. */
+class AddonSampler {
+  static canBeNextTokenForGrammarEvaluationState = () => true;
+  static acceptGrammarEvaluationStateToken() {}
+
+  applyConfig(sampling) {
+    this.sampling = sampling;
+  }
+
+  dispose() {}
 }
 
 export async function getLlama({ gpu }) {
@@ -18,6 +34,7 @@ export async function getLlama({ gpu }) {
   return {
     gpu: onlyMetal ? "metal" : gpu && process.env.GGML_TEST_GPU ? "vulkan" : false,
     cpuMathCores: 1,
+    _bindings: { AddonSampler },
     dispose: async () => {},
     createGrammar: async ({ grammar }) => {
       if (!grammar.includes("::=")) throw new Error("Failed to parse grammar");
@@ -51,6 +68,10 @@ export const model = {
 
 class Sequence {
   contextTokens = [];
+  context = { _ctx: { sampleToken: (position, sampler) => this.#next(position, sampler) } };
+  /** How many times tokens were evaluated for a reply to be picked. */
+  batches = 0;
+  #batchStart = 0;
 
   get nextTokenIndex() {
     return this.contextTokens.length;
@@ -78,25 +99,38 @@ class Sequence {
     this.contextTokens = JSON.parse(readFileSync(path, "utf8"));
   }
 
-  async *evaluate(tokens, sampling) {
+  async _decodeTokens(tokens, wanted, _priority, _meter, _whenFull, map) {
+    this.batches++;
+    this.#batchStart = this.contextTokens.length;
     this.contextTokens.push(...tokens);
-    const prompt = model.detokenize(this.contextTokens);
-    const [, order, argument] = [...prompt.matchAll(/(\w+)\[(.*?)\]/gs)].at(-1) ?? [];
-    if (order === "crash" && !existsSync(argument)) {
-      if (argument) writeFileSync(argument, "");
-      process.kill(process.pid, "SIGKILL");
-    }
-    while (order === "repeat") yield await sleep(argument || 0, 120);
-    const replies = {
-      say: argument,
-      prompt,
-      controls: String(this.contextTokens.filter(model.isSpecialToken).length),
-      sampling: JSON.stringify(sampling),
-    };
-    for (const token of Buffer.from(replies[order] ?? "fine")) {
-      yield await sleep(0, token);
-      this.contextTokens.push(token);
-    }
-    yield END;
+    if (this.contextTokens.length >= model.trainContextSize) throw new Error("The window is full");
+    return wanted.map((isWanted, at) => (isWanted ? map(at) : undefined));
   }
+
+  async #next(position, sampler) {
+    const seen = this.contextTokens.slice(0, this.#batchStart + position + 1);
+    if (sampler.expected && String(sampler.expected) !== String(seen)) throw new Error("A wrong token was evaluated");
+    sampler.reply ??= replyTo(seen, sampler.sampling);
+    const { value } = await sampler.reply.next();
+    sampler.expected = [...seen, value];
+    return value;
+  }
+}
+
+async function* replyTo(tokens, sampling) {
+  const prompt = model.detokenize(tokens);
+  const [, order, argument] = [...prompt.matchAll(/(\w+)\[(.*?)\]/gs)].at(-1) ?? [];
+  if (order === "crash" && !existsSync(argument)) {
+    if (argument) writeFileSync(argument, "");
+    process.kill(process.pid, "SIGKILL");
+  }
+  while (order === "repeat") yield argument ? await sleep(Number(argument), 120) : 120;
+  const replies = {
+    say: argument,
+    prompt,
+    controls: String(tokens.filter(model.isSpecialToken).length),
+    sampling: JSON.stringify(sampling),
+  };
+  for (const token of Buffer.from(replies[order] ?? "fine")) yield await setImmediate(token);
+  yield END;
 }

@@ -3,7 +3,8 @@ import type { ServerResponse } from "node:http";
 import { AskError, messageOf } from "../../../core/errors.ts";
 import type { Engine } from "./engine.ts";
 import { generate, type Outcome } from "./generate.ts";
-import type { Listener, Logprob } from "./read.ts";
+import type { Logprobs } from "./odds.ts";
+import type { Listener } from "./read.ts";
 import { BadRequest, type ChatRequest } from "./request.ts";
 
 /** Answers one request as OpenAI's Chat Completions does, with llama-server's `timings` besides. */
@@ -22,8 +23,8 @@ export async function sendCompletion(
     response.write(event({ ...head, object: "chat.completion.chunk", choices, ...rest }));
   };
   let content = "";
-  const logprobs: Logprob[] = [];
-  const onText = (text: string, logprob?: Logprob): void => {
+  const logprobs: Logprobs[] = [];
+  const onText = (text: string, logprob?: Logprobs): void => {
     content += text;
     if (logprob) logprobs.push(logprob);
     if (request.stream && (text || logprob))

@@ -26,16 +26,16 @@ export interface Llama {
     AddonSampler: {
       new (model: object): Sampler;
       canBeNextTokenForGrammarEvaluationState(state: object, token: number): boolean;
+      acceptGrammarEvaluationStateToken(state: object, token: number): void;
     };
   };
 }
 
 interface Sampler {
-  applyConfig(config: { temperature: number; topK: number; grammarEvaluationState?: object }): void;
+  applyConfig(config: Sampling): void;
   dispose(): void;
 }
 
-/** How far a reply has come in its grammar. A sampler moves it on by the token that it picks. */
 export interface GrammarState {
   readonly _state: object;
   clone(): GrammarState;
@@ -79,27 +79,40 @@ interface LlamaContext {
   readonly memoryUsage: { ram: number; vram: number };
   getSequence(): Sequence;
   readonly _ctx: {
-    /** Picks what follows the token at `position` of the last batch. The list has tokens and probabilities by turns. */
+    /** Picks what follows the token at `position` of the last batch, or gives -1. */
+    sampleToken(position: number, sampler: Sampler): Promise<number>;
+    /** The list has tokens and their probabilities by turns. */
     sampleToken(position: number, sampler: Sampler, probabilities: true): Promise<[number, number[]]>;
   };
 }
 
 export interface Sampling {
   temperature: number;
+  topK: number;
   topP?: number;
   seed?: number;
-  grammarEvaluationState?: GrammarState;
+  grammarEvaluationState?: object;
 }
 
 export interface Sequence {
   readonly context: LlamaContext;
   readonly contextTokens: number[];
   readonly nextTokenIndex: number;
+  readonly needsCheckpoints: boolean;
+  readonly tokenMeter: object;
   /** Forgets all from the first token that differs. */
   adaptStateToTokens(tokens: number[], allowShift: false): Promise<void>;
   clearHistory(): Promise<void>;
   saveStateToFile(path: string): Promise<unknown>;
   loadStateFromFile(path: string, consent: { acceptRisk: true }): Promise<void>;
   evaluateWithoutGeneratingNewTokens(tokens: number[]): Promise<void>;
-  evaluate(tokens: number[], options: Sampling & { yieldEogToken: true }): AsyncIterable<number>;
+  /** Evaluates `tokens`. For each that is `wanted`, the result has what `map` made of its position in the batch. */
+  _decodeTokens(
+    tokens: number[],
+    wanted: boolean[],
+    priority: number,
+    meter: object,
+    whenFull: object,
+    map: (position: number) => number,
+  ): Promise<number[]>;
 }

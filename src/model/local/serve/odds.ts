@@ -1,30 +1,59 @@
 import type { Engine } from "./engine.ts";
-import type { GrammarState, Sequence } from "./llama.ts";
+import type { GrammarPlace } from "./grammar.ts";
+import type { LlamaModel, Sequence } from "./llama.ts";
+import { spellerFor } from "./spelling.ts";
 
 /** Tokens with their probabilities, the likeliest first. */
 export type Odds = [token: number, probability: number][];
+
+interface Logprob {
+  token: string;
+  logprob: number;
+}
+
+/** The odds of one written token, in OpenAI's shape. */
+export type Logprobs = Logprob & { top_logprobs: Logprob[] };
 
 /** Beyond these, the tokens together have next to no probability. */
 const CANDIDATES = 100;
 /** Where the grammar leaves less of the candidates' probability than this, the tokens beyond them may count. */
 const LEAST_ALLOWED = 0.05;
+/** OpenAI's figure for a token that is too unlikely to have one. */
+const LEAST_LOGPROB = -9999;
 
 /**
- * The odds of the token that follows the last evaluation, at temperature 1 and among those that `grammar` allows.
- * The runtime's own `confidence` holds the grammar against the whole vocabulary and sorts it, for each token.
+ * The odds of the token that follows `position` in the last batch, at temperature 1 and among those that `grammar`
+ * allows. The runtime's own `confidence` holds the grammar against the whole vocabulary and sorts it, for each token.
  */
-export async function oddsOfNext(engine: Engine, sequence: Sequence, grammar: GrammarState | undefined): Promise<Odds> {
-  const { AddonSampler } = engine.llama._bindings;
-  const likeliest = async (among?: GrammarState): Promise<Odds> => {
-    const sampler = new AddonSampler(engine.model._model);
-    sampler.applyConfig({ temperature: 1, topK: CANDIDATES, ...(among && { grammarEvaluationState: among._state }) });
-    const [, flat] = await sequence.context._ctx.sampleToken(-1, sampler, true).finally(() => sampler.dispose());
+export async function oddsOfNext(
+  { llama, model }: Engine,
+  { sequence, position }: { sequence: Sequence; position: number },
+  grammar: GrammarPlace | undefined,
+): Promise<Odds> {
+  const likeliest = async (among?: GrammarPlace): Promise<Odds> => {
+    const sampler = new llama._bindings.AddonSampler(model._model);
+    sampler.applyConfig({ temperature: 1, topK: CANDIDATES, ...among?.sampling });
+    const [, flat] = await sequence.context._ctx.sampleToken(position, sampler, true).finally(() => sampler.dispose());
     return flat.flatMap((token, at): Odds => (at % 2 === 0 && flat[at + 1] ? [[token, flat[at + 1] as number]] : []));
   };
   const odds = await likeliest();
   if (!grammar) return odds;
-  const allowed = odds.filter(([token]) => AddonSampler.canBeNextTokenForGrammarEvaluationState(grammar._state, token));
+  const allowed = odds.filter(([token]) => grammar.allows(token));
   const share = allowed.reduce((sum, [, probability]) => sum + probability, 0);
-  if (share < LEAST_ALLOWED) return likeliest(grammar.clone());
+  if (share < LEAST_ALLOWED) return likeliest(grammar.fork());
   return allowed.map(([token, probability]) => [token, probability / share]);
+}
+
+export function logprobsOf(
+  model: LlamaModel,
+  odds: Odds,
+  written: { token: number; text: string },
+  count: number,
+): Logprobs {
+  const entry = ([token, probability]: Odds[number]): Logprob => ({
+    token: token === written.token ? written.text : spellerFor(model, [written.token])(token),
+    logprob: Math.max(Math.log(probability), LEAST_LOGPROB),
+  });
+  const own = odds.find(([token]) => token === written.token) ?? [written.token, 0];
+  return { ...entry(own), top_logprobs: odds.slice(0, count).map(entry) };
 }

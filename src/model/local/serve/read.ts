@@ -1,6 +1,7 @@
 import type { Reading } from "../contracts.ts";
 import type { Engine } from "./engine.ts";
 import type { Sequence } from "./llama.ts";
+import type { Logprobs } from "./odds.ts";
 import type { ChatRequest } from "./request.ts";
 import { sharedLength } from "./slots.ts";
 
@@ -10,25 +11,20 @@ const MIN_SAVED_TOKENS = 64;
 export interface Listener {
   signal: AbortSignal;
   onReading(progress: Reading): void;
-  /** `logprob` is that of the token just written, if the request asks. The token's text may be held back a while. */
-  onText(text: string, logprob?: Logprob & { top_logprobs: Logprob[] }): void;
-}
-
-export interface Logprob {
-  token: string;
-  logprob: number;
+  /** `logprobs` are those of the token just written, if the request asks. The token's text may be held back a while. */
+  onText(text: string, logprobs?: Logprobs): void;
 }
 
 /**
  * Brings `sequence` to hold all of the prompt but its last batch, from memory or disk where it can. The reply's first
- * token is drawn from the evaluation of `remainder`, so that is never empty.
+ * token is drawn from the evaluation of that batch, so it is never empty. Gives the number of tokens that needed no reading.
  */
 export async function readPrompt(
   engine: Engine,
   sequence: Sequence,
   { prompt, request }: { prompt: number[]; request: ChatRequest },
   { signal, onReading }: Listener,
-): Promise<{ cachedTokens: number; remainder: number[] }> {
+): Promise<number> {
   const held = prompt.slice(0, -1);
   const { messages } = request;
   const system = tokensBefore(engine, messages, messages[0]?.role === "system" ? 1 : 0, held);
@@ -57,7 +53,7 @@ export async function readPrompt(
   }
   await readTo(held.length - ((held.length - sequence.nextTokenIndex) % batch));
   report();
-  return { cachedTokens, remainder: prompt.slice(sequence.nextTokenIndex) };
+  return cachedTokens;
 }
 
 /** The start of the prompt, up to the words of the message at `index`. */
