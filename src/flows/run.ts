@@ -99,7 +99,9 @@ async function begin(
     target: quoted((!nested && flows.launch?.typed) || flow.name),
     idOf: ({ id }) => `${prefix}/${id}`,
   };
-  if (run.args.length > 0) (await import("./check/unused-arguments.ts")).refuseUnusedArguments(run);
+  // A run that is taken up again has the arguments that it began with.
+  if (run.args.length > 0 && !flows.launch?.resume)
+    (await import("./check/unused-arguments.ts")).refuseUnusedArguments(run);
   return run;
 }
 

@@ -169,6 +169,7 @@ test("arguments that no step reads are refused before anything runs, and a skill
     stderr: expect.stringMatching(/note takes no arguments, and was given: milk.*as in text=milk/),
   });
   expect(existsSync(join(folder, "note.txt"))).toBe(false);
+  expect((await ask(["run", "note", "--help"])).stdout).toContain("ask run note [text=TEXT]\n");
   expect(await ask(["run", "hi", "there"])).toMatchObject({ status: 2, stdout: "" });
   expect((await ask(["run", "Echo", "late"])).stdout).toBe("it's late, isn't it\n");
 });

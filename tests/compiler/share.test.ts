@@ -56,6 +56,17 @@ test("an export runs without ask, and with it, to the same result", async () => 
   expect((await ask(["skills", "export", "Count_Hits", "out dir"])).stderr).toContain("--force");
 });
 
+test("an export takes a count of 0 for a result, and refuses an argument that it would not read", async () => {
+  const home = scratch({ "custom-skills/a.md": `---\ninputs: { file: /dev/null }\n---\n${step('grep -c x "$file"')}` });
+  const out = scratch();
+  await exportSkill(join(home, "custom-skills/a.md"), out, author(home));
+  const run = (...words) =>
+    execa("bash", [join(out, "a/scripts/ask/run.sh"), ...words], { stdin: "ignore", reject: false });
+  expect(await run()).toMatchObject({ exitCode: 0, stdout: "0" });
+  expect(await run("file=nosuch")).toMatchObject({ exitCode: 1 });
+  expect(await run("notes.txt")).toMatchObject({ exitCode: 2, stdout: "" });
+});
+
 test.skipIf(lacks("agentskills"))("the reference validator accepts exports, and used skills go along", async () => {
   const home = scratch({
     "custom-skills/c.md": COUNT,

@@ -1,10 +1,12 @@
 // A skill's shell steps as scripts that need only bash, for agents and people who do not have ask.
 import { inOrder, nodesOf, resultNode } from "../../flows/check/graph.ts";
+import { readsArguments } from "../../flows/check/unused-arguments.ts";
 import type { Flow, FlowInput, ShellStep, Step } from "../../flows/flow.ts";
 import { flowParameters, inputSchema } from "../../flows/inputs/parameters.ts";
 import { assignments, quoted } from "../../flows/kinds/shell.ts";
 import { textOf } from "../../flows/template/filters.ts";
 import { standalone } from "../../shell/bash.ts";
+import { closingSearch } from "../../shell/failure/search.ts";
 
 export const RUNNER = "scripts/ask/run.sh";
 
@@ -19,9 +21,14 @@ export function runnerFiles(flow: Flow): Map<string, string> | undefined {
   if (flow.steps.length === 0 || !flow.steps.every(isPlainShell)) return undefined;
   const scripts = flow.steps.map(({ script }, at): [string, string] => [
     `scripts/ask/step-${at + 1}.sh`,
-    `# Step ${at + 1} of SKILL.md, with a check after each command that stops it at the first failure.\n${standalone(script, false)}\n`,
+    `# Step ${at + 1} of SKILL.md, with a check after each command that stops it at the first failure.\n${standalone(withCount(script), false)}\n`,
   ]);
   return new Map([[RUNNER, runnerOf(flow)], ...scripts]);
+}
+
+/** As under ask, a count of 0 is a result. */
+function withCount(script: string): string {
+  return closingSearch(script) === "count" ? `${script.trimEnd()}\n:` : script;
 }
 
 function isPlainShell(step: Step): step is ShellStep {
@@ -43,8 +50,9 @@ function runnerOf(flow: Flow): string {
     return sources.length > 0 ? [`cat ${sources.join(" ")} > "$__work/in"; ${call} "$__work/in"`] : [call];
   });
   const defaults = Object.fromEntries(Object.entries(inputs).map(([name, input]) => [name, input.default]));
+  const takesArguments = flow.steps.some((step) => readsArguments((step as ShellStep).script));
   return `#!/usr/bin/env bash
-# Runs the steps of SKILL.md in the current folder. Usage: run.sh [key=value…] [--] [ARG…]
+# Runs the steps of SKILL.md in the current folder. Usage: run.sh [key=value…]${takesArguments ? " [--] [ARG…]" : ""}
 __fail() { printf '%s\\n' "$1" >&2; exit "\${2:-2}"; }
 SKILL_DIR=$(CDPATH= cd -- "$(dirname -- "$0")/../.." && pwd) || exit
 export SKILL_DIR CLAUDE_SKILL_DIR=$SKILL_DIR
@@ -58,6 +66,9 @@ ${lines(names.map((name) => `    ${name}=*) ${name}=\${1#*=}; __given+='${name} 
   shift
 done
 ${lines([
+  ...(takesArguments
+    ? []
+    : [`((\${#__args[@]} == 0)) || __fail "It takes inputs as key=value, and not: \${__args[*]}"`]),
   ...required.map((name) => `[[ $__given == *' ${name} '* ]] || __fail 'The input ${name} is missing: add ${name}=…'`),
   ...Object.entries(inputs).flatMap(([name, input]) => checksOf(name, input)),
   ...programs.map(

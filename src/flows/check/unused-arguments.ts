@@ -13,12 +13,16 @@ const POSITIONAL = /\$\{?[1-9@*]|\$#|\$\{(?:!|#[1-9@*}])|\bBASH_ARG[CV]\b|\bfor 
 /** These read the arguments, or run text that may. */
 const BUILTINS = ["getopts", "shift", "eval", "source", "."];
 
-export function refuseUnusedArguments({ flow, nodes, templates, args }: Run): void {
+export function refuseUnusedArguments(run: Run): void {
+  const { flow, args } = run;
+  if (!takesArguments(run)) throw takesNoArguments({ name: flow.name, parameters: flowParameters(flow) }, args);
+}
+
+export function takesArguments({ nodes, templates }: Pick<Run, "nodes" | "templates">): boolean {
   const inTemplates = [...templates.values()].some(({ condition, values }) =>
     [condition, ...values.values()].some((template) => template?.reads.has("args")),
   );
-  if (inTemplates || nodes.some(({ step }) => step.kind === "shell" && readsArguments(step.script))) return;
-  throw takesNoArguments({ name: flow.name, parameters: flowParameters(flow) }, args);
+  return inTemplates || nodes.some(({ step }) => step.kind === "shell" && readsArguments(step.script));
 }
 
 export function takesNoArguments(skill: Pick<Skill, "name" | "parameters">, args: readonly string[]): AskError {
@@ -32,7 +36,7 @@ export function takesNoArguments(skill: Pick<Skill, "name" | "parameters">, args
 }
 
 /** The `$1` of an awk program in single quotes is not the script's, and neither is that of a function. */
-function readsArguments(script: string): boolean {
+export function readsArguments(script: string): boolean {
   let bare = script;
   for (const node of descendants(parse(script))) {
     if (node.type === "Function") bare = bare.replace(script.slice(node.pos, node.end), ":");

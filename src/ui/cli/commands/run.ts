@@ -7,6 +7,7 @@ import type { Skill, TaskFlows } from "../../../core/skill.ts";
 import type { TaskResult } from "../../../core/task.ts";
 import { readInputs, splitWords, type Typed } from "../../../flows/inputs/command-line.ts";
 import type { FailedRun } from "../../../flows/resume/failed-run.ts";
+import type { FlowSkill } from "../../../flows/skill.ts";
 import { gatherAttachments, offerProject } from "../../setup/front-end.ts";
 import { hostsOf, type Invocation } from "../../setup/options.ts";
 import { readPiped } from "../../setup/piped.ts";
@@ -170,7 +171,7 @@ async function helpOn(skill: Skill, target: string): Promise<string> {
   const { usage, rows } = (await import("../../../flows/inputs/help.ts")).inputHelp(skill);
   const examples = skill.examples?.slice(0, 5).map((example) => `  ask ${example}`) ?? [];
   return [
-    `Usage: ${["ask run", target, usage, "[ARG…]"].filter(Boolean).join(" ")}`,
+    `Usage: ${["ask run", target, usage, (await mayTakeArguments(skill)) && "[ARG…]"].filter(Boolean).join(" ")}`,
     skill.description,
     rows.length > 0 && `Inputs:\n${columns(rows.map(([typed, about]) => [`  ${typed}`, about]))}`,
     examples.length > 0 && `Or in words:\n${examples.join("\n")}`,
@@ -178,4 +179,10 @@ async function helpOn(skill: Skill, target: string): Promise<string> {
   ]
     .filter(Boolean)
     .join("\n\n");
+}
+
+async function mayTakeArguments(skill: Skill | FlowSkill): Promise<boolean> {
+  if (!("flow" in skill)) return true;
+  const { inspectFlow } = await import("../../../flows/check/check.ts");
+  return (await import("../../../flows/check/unused-arguments.ts")).takesArguments(await inspectFlow(skill.flow));
 }
