@@ -1,18 +1,13 @@
-import { SUBCOMMANDS } from "../../src/ui/cli/commands/index.ts";
-import { generalHelp, helpOn } from "../../src/ui/cli/help.ts";
+import { generalHelp } from "../../src/ui/cli/help.ts";
 import { COMMANDS } from "../../src/ui/repl/commands/index.ts";
 import { code, page, table } from "./markdown.ts";
 
-const fenced = (text: string): string => `\`\`\`text\n${text}\n\`\`\``;
-
 export async function commandPage(): Promise<string> {
-  const sections: string[] = [];
-  for (const [word, load] of SUBCOMMANDS) {
-    const [first, ...more] = (await load()).subcommands;
-    // The general help has already said all of a lone subcommand with no options.
-    if (more.length > 0 || first?.options?.length) sections.push(`## ask ${word}`, fenced(await helpOn(word)));
-  }
-  return page("# Commands and options", "This is what `ask --help` prints.", fenced(await generalHelp()), ...sections);
+  return page(
+    "# Commands and options",
+    "This is what `ask --help` prints. `ask COMMAND --help` and `man ask` give each command's own options.",
+    `\`\`\`text\n${await generalHelp()}\n\`\`\``,
+  );
 }
 
 export function slashCommands(): string {

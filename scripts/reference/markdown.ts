@@ -1,4 +1,4 @@
-export const MADE = "<!-- Made by scripts/reference.ts -->";
+const MADE = "<!-- Made by scripts/reference.ts -->";
 
 export const code = (text: string): string => `\`${text}\``;
 
