@@ -1,4 +1,3 @@
-import { once } from "node:events";
 import { closeSync, constants, mkdirSync, openSync, rmdirSync, rmSync, unlinkSync } from "node:fs";
 import { Socket } from "node:net";
 import { constants as system, tmpdir } from "node:os";
@@ -18,7 +17,7 @@ import { inputFor, LOCAL_SCRIPT } from "./bash.ts";
 
 import { findTool } from "./programs.ts";
 import type { RunOptions, StreamName } from "./runner.ts";
-import { loadExeca, type StartOptions, startAtOnce, startDetached } from "./start.ts";
+import { loadExeca, runAtOnce, type StartOptions, startAtOnce, startDetached } from "./start.ts";
 
 /** A program that bash is started through, such as a sandbox. It passes on descriptors 0 to 3. */
 export interface Through {
@@ -62,13 +61,13 @@ export async function launch(request: Launch): Promise<Launched> {
   const { tty, through } = request;
   const input = typeof request.stdin === "string" ? bytesOf(request.stdin) : request.stdin;
   const readsStdout = tty === undefined || (request.capture === true && !isatty(1));
-  const [stdout, stderr, inputFile, start] = await Promise.all([
-    readsStdout ? openPipe() : undefined,
-    tty === undefined ? openPipe() : undefined,
+  const [inputFile, start] = await Promise.all([
     // A file lets the command open /dev/stdin. With nowhere to put one, a socket has to do.
     input?.size ? fileOf(input).catch(() => undefined) : undefined,
     request.isolated || through ? startAtOnce : loadExeca(),
   ]);
+  const stdout = readsStdout ? openPipe() : undefined;
+  const stderr = tty === undefined ? openPipe() : undefined;
   const stdio = [
     input?.size ? (inputFile ?? "pipe") : (tty ?? "ignore"),
     readsStdout ? (stdout?.writer ?? "pipe") : tty,
@@ -135,21 +134,16 @@ interface Pipe {
 /** Read ends of pipes that no command has used yet. */
 const spare: number[] = [];
 let batch = BATCHES.first;
-let refilling: Promise<boolean> | undefined;
 
 /**
  * What Node calls a pipe is a socket, and Linux cannot open a socket by name: `echo oops >/dev/stderr` would fail.
  * So real pipes are made, a batch at a time. Undefined where sockets will do, or must.
  */
-async function openPipe(): Promise<Pipe | undefined> {
+function openPipe(): Pipe | undefined {
   if (process.platform !== "linux") return undefined;
-  while (spare.length === 0) {
-    refilling ??= refill().finally(() => {
-      refilling = undefined;
-    });
-    if (!(await refilling)) return undefined;
-  }
-  const fd = spare.pop() as number;
+  if (spare.length === 0) refill();
+  const fd = spare.pop();
+  if (fd === undefined) return undefined;
   try {
     const writer = openSync(`/proc/self/fd/${fd}`, constants.O_WRONLY);
     return { writer, reader: new Socket({ fd, readable: true, writable: false }) };
@@ -166,27 +160,24 @@ export function abandon(reader: Readable): void {
   reader.destroy();
 }
 
-async function refill(): Promise<boolean> {
+/** It blocks for the millisecond that `mkfifo` takes, so that other work cannot come between a command and its start. */
+function refill(): void {
   const folder = transientPath(tmpdir());
   try {
     mkdirSync(folder, { mode: 0o700 });
   } catch {
-    return false;
+    return;
   }
   try {
     const paths = Array.from({ length: batch }, (_, index) => join(folder, String(index)));
-    const maker = startAtOnce(findTool("mkfifo") ?? "mkfifo", paths, { stdio: "ignore", env: {} });
-    if ("cause" in maker) throw await maker.cause;
-    await once(maker, "exit");
+    runAtOnce(findTool("mkfifo") ?? "mkfifo", paths);
     batch = BATCHES.later;
     for (const path of paths) {
       spare.push(openSync(path, constants.O_RDONLY | constants.O_NONBLOCK));
       unlinkSync(path);
     }
     rmdirSync(folder);
-    return true;
   } catch {
     rmSync(folder, { recursive: true, force: true });
-    return false;
   }
 }

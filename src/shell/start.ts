@@ -1,6 +1,13 @@
 // The one place that starts a process without execa, which takes 28 ms to load: as long as Node takes to start. That is
 // lost in a model's reply, but a skill's steps wait on no model, and a process that is exiting cannot load anything.
-import { type ChildProcess, execFileSync, type SpawnOptions, type StdioOptions, spawn } from "node:child_process";
+import {
+  type ChildProcess,
+  execFileSync,
+  type SpawnOptions,
+  type StdioOptions,
+  spawn,
+  spawnSync,
+} from "node:child_process";
 import type { Options } from "execa";
 
 export type StartOptions = Pick<SpawnOptions, "cwd" | "env" | "detached" | "stdio">;
@@ -33,6 +40,11 @@ export function startDetached(program: string, args: string[], stdio: StdioOptio
   if ("cause" in child) return undefined;
   child.unref();
   return child;
+}
+
+/** Waits for one of the system's tools, whose result is on the disk. */
+export function runAtOnce(program: string, args: string[]): void {
+  spawnSync(program, args, { stdio: "ignore", env: {} });
 }
 
 export function outputAtOnce(program: string, args: string[]): string {

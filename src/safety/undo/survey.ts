@@ -46,9 +46,10 @@ function statCache({ store }: Place): Tree | undefined {
 /** With no `earlier` tree, the last snapshot is the stat cache. */
 export async function survey(place: Place, reach: Reach, earlier: Tree | undefined, pace: Pace): Promise<Survey> {
   const { store, limits, excluded } = place;
-  // The listing is taken while the stat cache loads.
+  // The listing is taken while the stat cache loads. The pause lets a rehearsal start, and run meanwhile too.
   const isListed = !reach.only && (earlier ? earlier.listing !== undefined : hasListing(store.treePath));
   const taking = isListed ? takeListing(place, pace) : undefined;
+  if (taking && !earlier) await pace.rest();
   const known = earlier ?? statCache(place);
   const start = (): Scan => new Scan({ root: store.root, excluded, known, pace });
   const current = [limits.fileBytes, limits.folderBytes, limits.folderEntries].join();
