@@ -26,7 +26,7 @@ interface Field {
 export const bench: Bench = async () => [
   ...(await against(["Paris."], async (field) => [
     ...(await compare("One-shot question", field, 2, 31)),
-    { name: "One-shot question, peak memory", value: await peakMegabytes(field.contenders.ask), unit: "MB", most: 70 },
+    { name: "One-shot question, peak memory", value: await peakMegabytes(field.contenders.ask), unit: "MB", most: 50 },
     ...(await firstRequests(field)),
   ])),
   ...(await protocols()),

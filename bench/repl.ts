@@ -31,7 +31,7 @@ async function ready(repl: Program): Promise<Figure[]> {
     await wire.exited;
   };
   const { node } = await race({ node: () => connect({ ...repl, argv: [process.execPath, "-e", "0"] }).exited, start });
-  return [ratio("REPL shows a first key, against node -e 0", median(starts.slice(2)), node, 6)];
+  return [ratio("REPL shows a first key, against node -e 0", median(starts.slice(2)), node, 3.5)];
 }
 
 /** From the start of the process to its end, as for the bare script. */
