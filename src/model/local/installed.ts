@@ -14,6 +14,7 @@ import {
   parseHubName,
 } from "./catalogue.ts";
 
+/** The daemon uses some of its internals (see serve/llama.ts), so run `npm run test:model` after changing this. */
 export const RUNTIME_VERSION = "3.21.1";
 
 export interface ModelFile {

@@ -209,6 +209,22 @@ describe("a request", () => {
     expect(await cachedAfterRestart(true)).toBe(0);
   });
 
+  test("saves the examples whose reading an earlier one broke off, for any later request", async () => {
+    const { loadScripted, paths } = setUp();
+    const ask = (engine, words, onReading = (_reading) => {}, signal = new AbortController().signal) => {
+      const example = [user("An example"), { role: "assistant", content: "s".repeat(400) }];
+      const messages = [{ role: "system", content: "Be brief." }, ...example, user(words)];
+      return generate(engine, { messages, save_prefix: true }, { signal, onReading, onText() {} });
+    };
+    const [engine, interrupt] = [await loadScripted(), new AbortController()];
+    await expect(ask(engine, "one", ({ done }) => done > 0 && interrupt.abort(), interrupt.signal)).rejects.toThrow();
+    await ask(engine, "two");
+    await eventually(() =>
+      expect(readdirSync(join(paths.cache, "prefixes"))).toEqual([expect.stringMatching(/^\w+$/)]),
+    );
+    expect((await ask(await loadScripted(), "three")).cachedTokens).toBeGreaterThan(400);
+  });
+
   test("opens the same on every day, though the model's template writes the date", () => {
     const chat_template = '{% if strftime_now is defined %}{{ strftime_now("%d %B %Y") }}{% endif %}';
     const write = promptWriter({ ...scriptedModel, fileInfo: { metadata: { tokenizer: { chat_template } } } });

@@ -22,6 +22,10 @@ export class SavedPrefixes {
     this.#identity = identity;
   }
 
+  has(tokens: readonly number[]): boolean {
+    return existsSync(this.#pathOf(tokens));
+  }
+
   /** Puts into `sequence` what was saved of a prompt that begins with `tokens`, if anything was. */
   async restore(sequence: Sequence, tokens: readonly number[]): Promise<void> {
     const path = this.#pathOf(tokens);

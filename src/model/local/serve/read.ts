@@ -29,9 +29,11 @@ export async function readPrompt(
   const { messages } = request;
   const system = tokensBefore(engine, messages, messages[0]?.role === "system" ? 1 : 0, held);
   const cold = sharedLength(sequence.contextTokens, system) < system.length;
+  // The first reading may have been interrupted, and is then saved by the request that finishes it.
+  const unsaved = request.save_prefix && !engine.prefixes.has(system);
   // Worked examples are turns, so all that precedes the user's last message is kept.
   const lastAsked = messages.findLastIndex(({ role }) => role === "user");
-  const opening = cold ? tokensBefore(engine, messages, lastAsked, held) : [];
+  const opening = cold || unsaved ? tokensBefore(engine, messages, lastAsked, held) : [];
   const lacking = (): number => opening.length - sharedLength(sequence.contextTokens, opening);
   if (lacking() >= MIN_SAVED_TOKENS) await engine.prefixes.restore(sequence, system);
   await sequence.adaptStateToTokens(held, false);
