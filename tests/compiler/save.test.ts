@@ -235,7 +235,7 @@ test("a file that the model named by a longer path can be any other path", async
 
 test.each([
   ["grep -c ERROR app.log", "0\n"],
-  ["cat app.log | grep -n ERROR", ""],
+  ["grep -n ERROR app.log", ""],
 ])("a skill saved from %s has a result when nothing matches, and fails without its file", async (command, result) => {
   const script = [final(command), '{"ERROR":"text","app.log":"file"}'];
   const { rerun } = await solved("look for ERROR in app.log", script, { files: { "app.log": "ERROR a\n" } }, true);

@@ -26,9 +26,9 @@ export function runnerFiles(flow: Flow): Map<string, string> | undefined {
   return new Map([[RUNNER, runnerOf(flow)], ...scripts]);
 }
 
-/** As under ask, a count of 0 is a result. */
+/** As under ask, a count of 0 is a result. A `:` after it would excuse a real failure too. */
 function withCount(script: string): string {
-  return closingSearch(script) === "count" ? `${script.trimEnd()}\n:` : script;
+  return closingSearch(script) === "count" ? `${script.trimEnd()}\nprintf ''` : script;
 }
 
 function isPlainShell(step: Step): step is ShellStep {
