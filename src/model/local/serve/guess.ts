@@ -3,6 +3,8 @@ import type { GrammarPlace } from "./grammar.ts";
 export interface Guessing {
   /** The prompt and the reply so far. */
   history: readonly number[];
+  /** How many of those are the reply. */
+  written: number;
   /** How many tokens the batch has without guesses. */
   batch: number;
   /** The reply has room for this many guesses. */
@@ -14,8 +16,8 @@ export interface Guessing {
 const MOST_GUESSES = 7;
 /** Once all the guesses so far are less likely than this to be right, no further one pays. */
 const LEAST_CHANCE = 0.1;
-/** A longer match says little more, since replies depart from even a long copy. */
-const LONGEST_MATCH = 6;
+/** In tokens. All turns open alike, so a match counts as longer than `plain` only as far as the reply itself is a copy. */
+const LONGEST_MATCH = { plain: 6, copy: 14 };
 /** A match must have occurred this often to count for as much as all the shorter ones. */
 const DOUBT = 4;
 /** A CPU multiplies four tokens at once. The times are in written tokens, measured with AVX2 on one thread. */
@@ -25,20 +27,21 @@ const COST = { four: 2.3, single: 0.87, check: 0.075 };
  * The tokens that the reply will probably go on with, as far as they are worth adding to the batch. Replies repeat
  * much of their prompt, and each right guess saves a pass over the weights.
  */
-export function guessAhead({ history, batch, room, grammar, isEnd }: Guessing): number[] {
+export function guessAhead({ history, written, batch, room, grammar, isEnd }: Guessing): number[] {
   const tokens = [...history];
   const place = grammar?.fork();
-  let [chance, saved] = [1, 0];
-  let best = { count: 0, gain: 0 };
+  let [chance, expected] = [1, 1];
+  let best = { count: 0, pace: 1 };
   for (let count = 1; count <= Math.min(room, MOST_GUESSES) && chance >= LEAST_CHANCE; count++) {
-    const next = likeliestNext(tokens, place);
+    const longest = Math.max(LONGEST_MATCH.plain, Math.min(written, LONGEST_MATCH.copy));
+    const next = likeliestNext(tokens, longest, place);
     if (!next || isEnd(next.token)) break;
     tokens.push(next.token);
     place?.take(next.token);
     chance *= next.chance;
-    saved += chance;
-    const gain = saved - (costOf(batch + count) - costOf(batch)) - count * COST.check;
-    if (gain > best.gain) best = { count, gain };
+    expected += chance;
+    const pace = expected / (1 + costOf(batch + count) - costOf(batch) + count * COST.check);
+    if (pace > best.pace) best = { count, pace };
   }
   return tokens.slice(history.length, history.length + best.count);
 }
@@ -50,6 +53,7 @@ function costOf(batch: number): number {
 /** By what followed each earlier occurrence of the last tokens. Longer matches refine the odds from shorter ones. */
 function likeliestNext(
   tokens: readonly number[],
+  longest: number,
   grammar?: GrammarPlace,
 ): { token: number; chance: number } | undefined {
   const chances = new Map<number, number>();
@@ -57,7 +61,7 @@ function likeliestNext(
   const followers = [...new Set(places.map((at) => tokens[at] as number))];
   const allowed = new Set(followers.filter((token) => grammar?.allows(token) ?? true));
   places = places.filter((at) => allowed.has(tokens[at] as number));
-  for (let length = 1; length <= LONGEST_MATCH && places.length > 0; length++) {
+  for (let length = 1; length <= longest && places.length > 0; length++) {
     const share = 1 / (places.length + DOUBT);
     for (const [token, chance] of chances) chances.set(token, chance * DOUBT * share);
     for (const token of places.map((at) => tokens[at] as number)) chances.set(token, (chances.get(token) ?? 0) + share);

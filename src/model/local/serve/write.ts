@@ -32,13 +32,14 @@ export async function* writeTokens(
   const mayGuess = device === "cpu" && !sequence.needsCheckpoints;
   const isEnd = (token: number): boolean => model.isEogToken(token);
   const history = [...prompt];
-  const left = (): number => prompt.length + limit - history.length;
   const sampler = new llama._bindings.AddonSampler(model._model);
   try {
     sampler.applyConfig({ ...samplingFor(request), ...grammar?.sampling });
-    while (left() > 0) {
+    for (let written = 0; written < limit; written = history.length - prompt.length) {
       const unread = history.slice(sequence.nextTokenIndex);
-      const guesses = mayGuess ? guessAhead({ history, batch: unread.length, room: left() - 1, grammar, isEnd }) : [];
+      const guesses = mayGuess
+        ? guessAhead({ history, written, batch: unread.length, room: limit - written - 1, grammar, isEnd })
+        : [];
       for (const position of await evaluate(sequence, unread, guesses)) {
         const odds = request.logprobs ? await oddsOfNext(engine, { sequence, position }, grammar) : undefined;
         const token = await sequence.context._ctx.sampleToken(position, sampler);
