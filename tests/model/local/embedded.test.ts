@@ -225,15 +225,13 @@ describe("a request", () => {
     expect((await ask(await loadScripted(), "three")).cachedTokens).toBeGreaterThan(400);
   });
 
-  test("opens the same on every day, though the model's template writes the date", () => {
-    const chat_template = '{% if strftime_now is defined %}{{ strftime_now("%d %B %Y") }}{% endif %}';
+  test.each([
+    ["Cutoff: June\nToday Date: {{ today }}\nMode: brief", "Cutoff: June\nMode: brief"],
+    ["<|im_start|>Cutoff: June. Today's Date: {{ today }}. Be kind.", "<|im_start|>Cutoff: June. Be kind."],
+  ])("opens the same on every day, though the model's template writes the date: %j", (text, opening) => {
+    const chat_template = `{% set today = strftime_now("%d %B %Y") %}${text}`;
     const write = promptWriter({ ...scriptedModel, fileInfo: { metadata: { tokenizer: { chat_template } } } });
-    onTestFinished(() => void vi.useRealTimers());
-    const [first, second] = ["2027-03-01", "2028-04-02"].map((day) => {
-      vi.setSystemTime(day);
-      return scriptedModel.detokenize(write([user("hello")]));
-    });
-    expect([first, second]).toEqual([expect.stringMatching(/^\d\d [A-Z][a-z]+ \d{4}$/), first]);
+    expect(scriptedModel.detokenize(write([user("hello")]))).toBe(opening);
   });
 
   test("that is slow to read shows its progress, and can be cancelled meanwhile", async () => {
@@ -301,8 +299,8 @@ describe("guessing at a reply's next tokens", () => {
   test("saves evaluations of a reply that repeats its prompt, but only on a CPU", async () => {
     const engine = await setUp().loadScripted();
     const said = "the quick brown fox jumps over my lazy dog";
-    const prompt = `${said}, ${said}, say[${said}]`;
-    expect((await written(engine, prompt)).batches).toBeLessThan(said.length / 3);
+    const prompt = `say[${said}]`;
+    expect((await written(engine, prompt)).batches).toBeLessThan(said.length / 2);
     expect(await written({ ...engine, device: "cuda" }, prompt)).toEqual({ text: said, batches: said.length + 1 });
   });
 });

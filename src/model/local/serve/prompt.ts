@@ -13,8 +13,9 @@ const CHATML =
   "{% for m in messages %}{{ '<|im_start|>' + m.role + '\n' + m.content + '<|im_end|>\n' }}{% endfor %}" +
   "{{ '<|im_start|>assistant\n' }}";
 
-/** Some templates open with today's date, which would make each saved prefix useless at midnight. They get this day. */
-const FIXED_DAY: Record<string, string> = { Y: "2026", m: "12", d: "31", B: "December", b: "Dec", H: "12", M: "00" };
+/** Some templates open with today's date, which would make each saved prefix useless at midnight. It goes, with its label. */
+const DATE = randomUUID();
+const DATED = new RegExp(String.raw`[\w' ]{0,30}:? ?${DATE}\.?\n?`, "g");
 
 /**
  * Turns messages into tokens with the model's own chat template. A last message from the assistant is the start of
@@ -22,12 +23,12 @@ const FIXED_DAY: Record<string, string> = { Y: "2026", m: "12", d: "31", B: "Dec
  */
 export function promptWriter(model: LlamaModel): PromptWriter {
   const source = model.fileInfo.metadata.tokenizer?.chat_template ?? CHATML;
-  const template = new Template(source.replaceAll("strftime_now", "fixed_day"));
+  const template = new Template(source.replaceAll("strftime_now", "date_mark"));
   const { bos, bosString, eosString, shouldPrependBosToken } = model.tokens;
   const values = {
     add_generation_prompt: true,
     enable_thinking: false,
-    fixed_day: fixedDay,
+    date_mark: () => DATE,
     bos_token: bosString,
     eos_token: eosString,
   };
@@ -42,14 +43,10 @@ export function promptWriter(model: LlamaModel): PromptWriter {
     const fence = randomUUID();
     const turns = messages.map(({ role, content }) => ({ role, content: fenceControls(content, fence, model) }));
     const prefill = turns.at(-1)?.role === "assistant" ? turns.pop()?.content : "";
-    const pieces = `${render(turns)}${prefill}`.split(fence);
+    const pieces = `${render(turns).replace(DATED, "")}${prefill}`.split(fence);
     const tokens = pieces.flatMap((piece, at) => model.tokenize(piece, at % 2 === 0));
     return shouldPrependBosToken && bos !== null && tokens[0] !== bos ? [bos, ...tokens] : tokens;
   };
-}
-
-function fixedDay(format: string): string {
-  return format.replace(/%(\w)/g, (field, letter: string) => FIXED_DAY[letter] ?? field);
 }
 
 function fenceControls(content: string, fence: string, model: LlamaModel): string {
