@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { execa } from "execa";
 import { describe, expect, test } from "vitest";
 import { lacks } from "../support/programs.ts";
+import { processes } from "../support/running.ts";
 import { scratch } from "../support/scratch.ts";
 import { httpError } from "../support/scripted-server.ts";
 import { KEYS } from "../support/terminal.ts";
@@ -11,9 +11,10 @@ import { acts, patientUser, served } from "./visitor.ts";
 const browses = (goal: string, url?: string) => ({ call: "browser", input: { goal, url, final: true } });
 
 /** The browsers whose temporary profile is in this folder. */
-async function browsersIn(folder: string) {
-  const { stdout } = await execa("ps", ["-A", "-ww", "-o", "args="]);
-  return stdout.split("\n").filter((line) => line.includes(`--user-data-dir=${folder}`) && !line.includes("--type="));
+function browsersIn(folder: string) {
+  return processes().filter(
+    ({ command }) => command.includes(`--user-data-dir=${folder}`) && !command.includes("--type="),
+  );
 }
 
 describe.skipIf(lacks("chromium"))("the browser skill", { timeout: 300_000 }, () => {
@@ -33,7 +34,7 @@ describe.skipIf(lacks("chromium"))("the browser skill", { timeout: 300_000 }, ()
       expect(user.sent(1)).toContain(text);
     expect(user.sent(1)).not.toContain("footer");
     expect(user.server.requests[0]?.raw).not.toContain("browser_click");
-    expect(await browsersIn(TMPDIR)).toEqual([]);
+    expect(browsersIn(TMPDIR)).toEqual([]);
     expect(readdirSync(TMPDIR).filter((name) => existsSync(join(TMPDIR, name, "profile")))).toEqual([]);
 
     await user.ask(["skills", "save", "price", "--literal", "--auto"]);
@@ -95,7 +96,7 @@ describe.skipIf(lacks("chromium"))("the browser skill", { timeout: 300_000 }, ()
     }
     expect(user.sent(-1)).toContain('textbox "Town" = "Oslo"');
     expect(user.sent(3)).not.toContain("<page>");
-    expect([at.hits, (await browsersIn(TMPDIR)).length]).toEqual([["GET /"], 1]);
+    expect([at.hits, browsersIn(TMPDIR).length]).toEqual([["GET /"], 1]);
     terminal.kill("SIGKILL");
     await expect.poll(() => browsersIn(TMPDIR), { timeout: 30_000, interval: 250 }).toEqual([]);
   });

@@ -5,7 +5,7 @@ import { step } from "../../src/flows/flow.ts";
 import { flowToJson, loadFlowSkill } from "../../src/flows/json/file.ts";
 import { flowOf, stage } from "./harness.ts";
 
-const BROKEN = 'tr "$from"';
+const BROKEN = `tr "$from" ''`;
 const MENDED = 'tr "$from" X';
 const SOURCE = flowToJson(
   flowOf([step.shell("echo abc"), step.shell(BROKEN), step.shell("sed s/c/C/")], {
@@ -34,8 +34,8 @@ test("the model stands in for the step, the run goes on, and the patched skill n
   );
   expect(result.text).toBe("aXC\n");
   expect(sent(0)).toMatch(/from=b[\s\S]*<error>\n.*tr/);
-  expect(questions[1]?.detail?.text).toMatch(/^--- demo.json[\s\S]*\n-.*tr \\"\$from\\""\n\+.*tr \\"\$from\\" X"/);
-  expect([read("demo.json"), statSync(path).mode & 0o777]).toEqual([crlf.replace('from\\""', 'from\\" X"'), 0o664]);
+  expect(questions[1]?.detail?.text).toMatch(/^--- demo.json[\s\S]*\n-.*tr \\"\$from\\" ''"\n\+.*tr \\"\$from\\" X"/);
+  expect([read("demo.json"), statSync(path).mode & 0o777]).toEqual([crlf.replace("''", "X"), 0o664]);
   expect(await again()).toMatchObject({ text: "aXC\n", modelCalls: 0 });
 });
 
@@ -52,7 +52,7 @@ test("a patch that would break the skill is never shown", async () => {
 });
 
 test("the model's own patch is offered after the user declined the finishing", async () => {
-  const { result, again } = await failing({ script: [edit('$from\\"', '$from\\" Y')], answers: [false, true, true] });
+  const { result, again } = await failing({ script: [edit("''", "Y")], answers: [false, true, true] });
   expect([result.status, (await again()).text]).toEqual(["failed", "aYC\n"]);
 });
 

@@ -5,6 +5,8 @@ export const FILES = { "a.log": "one\ntwo\n", "words.txt": "pear\nfig\n", "sub/b
 
 /** GNU's ls gives 2 for a missing file, and BSD's and BusyBox's give 1. */
 const LS_FAILS = spawnSync("ls", ["/nosuch"]).status;
+/** GNU's and BSD's grep fail on a folder. BusyBox's finds nothing in one, so it gets a missing file besides. */
+const GREP_FOLDER = spawnSync("grep", ["x", "/"]).status === 2 ? "grep x sub" : "grep x sub nosuch";
 const LOUD = "python3 -c 'for i in range(10**6): print(i)'";
 
 /** Each with the part that fails and its exit status. None may print `reached`. */
@@ -29,7 +31,7 @@ export const FAILING: [command: string, part: string | undefined, status: number
   ["python3 -c 'raise SystemExit(3)' | head -n 1", "python3 -c 'raise SystemExit(3)'", 3],
   ["grep x nosuch | wc -l", "grep x nosuch", 2],
   ["grep x a.log nosuch | wc -l", "grep x a.log nosuch", 2],
-  ["grep x sub | wc -l", "grep x sub", 2],
+  [`${GREP_FOLDER} | wc -l`, GREP_FOLDER, 2],
   ["grep -rE '(' . | wc -l", "grep -rE '(' .", 2],
   ["grep -c x <nosuch", undefined, 1],
   ["grep x <nosuch | wc -l", "grep x <nosuch", 1],

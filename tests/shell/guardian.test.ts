@@ -1,25 +1,20 @@
-import { execFileSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
 import { runs, setUp } from "../support/cli.ts";
+import { isAlive, processes } from "../support/running.ts";
 import { scratch } from "../support/scratch.ts";
-
-const table = () =>
-  execFileSync("ps", ["-axo", "pid=,ppid=,state=,args="], { encoding: "utf8" })
-    .split("\n")
-    .map((line) => line.trim().split(/\s+/))
-    .filter(([, , state]) => state && !state.startsWith("Z"));
 
 test("when ask is killed outright its command ends, and the next run removes its files", async () => {
   const TMPDIR = scratch();
   const script = [runs("trap '' TERM; sleep 60 & echo $! > pid; wait"), runs("echo again", { final: true })];
   const { start, ask, read } = await setUp(script, { env: { TMPDIR } });
   const running = start(["--auto", "wait"], { input: Buffer.alloc(100) });
-  const guarded = () => table().some((row) => row[1] === String(running.pid) && row.at(-1) === "ask-guardian");
+  const guarded = () =>
+    processes().some(({ parent, command }) => parent === running.pid && command.endsWith(" ask-guardian"));
   await expect.poll(() => guarded() && read("pid"), { timeout: 20_000 }).toMatch(/\d\n/);
   running.kill("SIGKILL");
   await running;
-  await expect.poll(() => table().map(([pid]) => pid), { timeout: 10_000 }).not.toContain(read("pid").trim());
+  await expect.poll(() => isAlive(read("pid")), { timeout: 10_000 }).toBe(false);
 
   expect(readdirSync(TMPDIR)).toHaveLength(1);
   expect((await ask(["again"])).stdout).toBe("again\n");
@@ -32,5 +27,5 @@ test.each([
 ])("a command ends too when %s is killed in its first moment", async (_parent, flags) => {
   const { ask, read } = await setUp([runs("echo $$ > pid; kill -s KILL $PPID; sleep 60"), "It was killed."]);
   await ask(["--auto", ...flags, "wait"]);
-  await expect.poll(() => table().map(([pid]) => pid), { timeout: 10_000 }).not.toContain(read("pid").trim());
+  await expect.poll(() => isAlive(read("pid")), { timeout: 10_000 }).toBe(false);
 });

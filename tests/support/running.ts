@@ -1,8 +1,17 @@
-import { spawnSync } from "node:child_process";
+import { execFileSync } from "node:child_process";
 
-/** A zombie, which a container with no init keeps for ever, does not count. */
-export function isAlive(pid) {
-  // BusyBox's ps cannot choose a process.
-  const { stdout } = spawnSync("ps", ["-A", "-o", "pid,stat"], { encoding: "utf8" });
-  return new RegExp(`^ *${String(pid).trim()} +[^Z ]`, "m").test(stdout);
+/** Every process but the zombies, which a container with no init keeps for ever. */
+export function processes() {
+  // These flags are all that BusyBox's ps shares with the others. In a pipe, only COLUMNS would cut a line short.
+  const options = { encoding: "utf8", env: { PATH: process.env.PATH }, maxBuffer: 2 ** 28 } as const;
+  return execFileSync("ps", ["-A", "-o", "pid,ppid,stat,args"], options)
+    .split("\n")
+    .flatMap((line) => {
+      const [, pid, parent, command] = /^ *(\d+) +(\d+) +[^Z ]\S* +(.*)/.exec(line) ?? [];
+      return command ? [{ pid: Number(pid), parent: Number(parent), command }] : [];
+    });
+}
+
+export function isAlive(pid: number | string) {
+  return processes().some((one) => one.pid === Number(pid));
 }

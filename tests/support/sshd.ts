@@ -14,6 +14,7 @@ export const lacksSshd = lacks("ssh") || (SSHD === undefined && lacks("sshd"));
 /**
  * An sshd on loopback that plays several hosts, each with a port and a home folder of its own, and an `ssh` that reads
  * these settings alone. `down` is a host that refuses connections, and `stranger` one whose key is not known.
+ * Without root it can open a terminal only where /dev/pts is mounted with the group `tty`, as distributions do.
  */
 export async function startSshd(names: string[]) {
   const root = realpathSync(mkdtempSync(join(tmpdir(), "ask-test-")));

@@ -1,4 +1,4 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { symlinkSync } from "node:fs";
 import { join, relative } from "node:path";
 import { describe, expect, test } from "vitest";
@@ -18,6 +18,11 @@ const FILES = {
   "logs/deep/older.log": "older\n",
   "logs/keep.md": "keep\n",
 };
+
+/** Debian builds BusyBox's find without -delete, so there the rehearsal spells out what it does. */
+const DELETE = /BusyBox(?![\s\S]*-delete)/.test(spawnSync("find", ["--help"]).output.join(""))
+  ? `-depth -exec sh -c 'rmdir "$0" 2>/dev/null || rm "$0"' {} ';'`
+  : "-delete";
 
 function stage() {
   const workdir = scratch(FILES);
@@ -69,7 +74,7 @@ describe.skipIf(lacks("bwrap"))("with no sandbox, what is worked out equals a re
   ])("%s", async (command) => {
     const { workdir, rehearsed, workedOut } = stage();
     const differences = remember(workdir);
-    const [real, worked] = [await rehearsed(command), await workedOut(command)];
+    const [real, worked] = [await rehearsed(command.replace("-delete", () => DELETE)), await workedOut(command)];
     expect([real.rehearsed, real.failure]).toEqual([true, undefined]);
     expect(worked).toMatchObject({ rehearsed: false, resolved: true, changes: real.changes });
     expect(await worked.diff?.()).toBe(await real.diff?.());

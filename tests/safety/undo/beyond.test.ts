@@ -210,7 +210,8 @@ describe("with no tracer", () => {
     return { env: { PATH: bin, HOME: scratch(), ASK_HOME: scratch({ "config.json": '{"undo":{"trace":false}}' }) } };
   }
 
-  test.skipIf(lacks("bwrap")).for(UNNAMED)(
+  // The last takes longer than a question's rehearsal may, as any command can on a busy machine.
+  test.skipIf(lacks("bwrap")).for([...UNNAMED, "bash late.sh"])(
     "a rehearsal that changes a file outside makes a danger: %s",
     async (command) => {
       const { task, has } = stage(AROUND, UNTRACED);

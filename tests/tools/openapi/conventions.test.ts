@@ -1,6 +1,22 @@
-import { expect, test } from "vitest";
+import { once } from "node:events";
+import { type AddressInfo, createServer } from "node:net";
+import { expect, onTestFinished, test } from "vitest";
 import { setUp } from "../../support/cli.ts";
 import { one, serve, stage, v3 } from "./stage.ts";
+
+/** Keeps the text of a request with a JSON body. Node 20's own server refuses the method QUERY. */
+async function bareServer() {
+  let text = "";
+  const server = createServer((socket) =>
+    socket.on("data", (chunk) => {
+      text += chunk;
+      if (text.endsWith("}")) socket.end("HTTP/1.1 204 No Content\r\n\r\n");
+    }),
+  );
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void server.close());
+  return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, received: () => text };
+}
 
 test("what OpenAPI 3.2 added becomes tools and inputs", async () => {
   const filter = { $ref: "#/components/mediaTypes/filter" };
@@ -18,16 +34,17 @@ test("what OpenAPI 3.2 added becomes tools and inputs", async () => {
     },
   };
   const schema = { type: "object", properties: { kind: { type: "string" } } };
-  const { call, risk, server } = await stage(
-    v3({ "/pets": pets }, { openapi: "3.2.0", components: { mediaTypes: { filter: { schema } } } }),
-  );
-  await call({ kind: "cat" }, "query_pets");
+  const description = v3({ "/pets": pets }, { openapi: "3.2.0", components: { mediaTypes: { filter: { schema } } } });
+  const bare = await bareServer();
+  await (await stage(description, { source: { baseUrl: bare.url } })).call({ kind: "cat" }, "query_pets");
+  expect(bare.received()).toMatch(/^QUERY \/pets HTTP.*\r\n\r\n\{"kind":"cat"\}$/s);
+
+  const { call, risk, server } = await stage(description);
   await call({ filter: { kind: "a&b" }, seen: "a/b=;c" }, "get_pets");
   await call({ all: { kind: "a" } }, "purge_pets");
   expect(
     server.requests.map(({ method, url, headers, body }) => [method, url, headers.cookie ?? String(body)]),
   ).toEqual([
-    ["QUERY", "/pets", '{"kind":"cat"}'],
     ["GET", "/pets?kind=a%26b", "seen=a/b=%3Bc"],
     ["PURGE", "/pets?%7B%22kind%22%3A%22a%22%7D", ""],
   ]);
