@@ -60,8 +60,9 @@ function callsIn(state = ""): number {
 /** The text of the files of a `state` that match `pattern`. The archive is the sandbox's, so it is only read. */
 export function archived(state: string, pattern: string): string {
   const input = Buffer.from(state, "base64");
-  return spawnSync("tar", ["xzO", "--wildcards", `./${pattern}`], { input, encoding: "utf8", maxBuffer: 64 << 20 })
-    .stdout;
+  // The system's own tar, which made the archive.
+  const options = { input, encoding: "utf8", maxBuffer: 64 << 20, env: { PATH: "/usr/bin:/bin" } } as const;
+  return spawnSync("tar", ["xzO", "--wildcards", `./${pattern}`], options).stdout;
 }
 
 export function accountOf({ content, calls = [] }: AssistantMessage): string[] {

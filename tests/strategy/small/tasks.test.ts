@@ -131,7 +131,7 @@ describe("a task with a small model", () => {
     const user = await setUpSmall(["$ cat c.txt", "$ cat c.txt", "$ cat c.txt"], { files });
     const { stderr, status } = await user.ask(["show c.txt"]);
     expect(status).toBe(1);
-    expect(user.sent(1)).toMatch(/Failed:\ncat: c.txt: No such file/);
+    expect(user.sent(1)).toMatch(/Failed:\ncat: .*c\.txt'?: No such file/);
     expect(stderr).toContain("found no way");
   });
 
