@@ -1,4 +1,5 @@
 import { execFileSync } from "node:child_process";
+import { readQuietly } from "../../src/store/files.ts";
 
 /** Every process but the zombies, which a container with no init keeps for ever. */
 export function processes() {
@@ -8,7 +9,10 @@ export function processes() {
     .split("\n")
     .flatMap((line) => {
       const [, pid, parent, command] = /^ *(\d+) +(\d+) +[^Z ]\S* +(.*)/.exec(line) ?? [];
-      return command ? [{ pid: Number(pid), parent: Number(parent), command }] : [];
+      if (!command) return [];
+      // BusyBox's ends a line at 2,048 characters all the same.
+      const whole = line.length > 2000 && readQuietly(`/proc/${pid}/cmdline`)?.replaceAll("\0", " ");
+      return [{ pid: Number(pid), parent: Number(parent), command: whole || command }];
     });
 }
 
