@@ -50,15 +50,17 @@ function compare(suspect: Required<Suspect>, trees: Sides, pace: Pace): Change[]
 /** An overlay shows a rename as a deletion and a creation, of files that are alike to the nanosecond. */
 async function pairFiles(changes: Change[], trees: Sides, pace: Pace): Promise<Change[]> {
   const gone = new Map<string, Change[]>();
-  const likeness = (stats: BigIntStats): string => `${stats.mode} ${stats.size} ${stats.mtimeNs}`;
-  const keys = (path: string, stats: BigIntStats): string[] => {
+  const keys = (path: string, { mode, size }: BigIntStats, mtimeNs: bigint): string[] => {
     const [folder = "", name = ""] = path.split("/").slice(-2);
     // Files that were unpacked together are all alike, so those that kept their names are tried first.
-    return [`${folder}/${name}`, name, ""].map((part) => `${likeness(stats)} ${part}`);
+    return [`${folder}/${name}`, name, ""].map((part) => `${mode} ${size} ${mtimeNs} ${part}`);
   };
   for (const change of changes.toReversed()) {
     if (change.type !== "deleted" || !change.before || change.before.isDirectory()) continue;
-    for (const key of keys(change.path, change.before))
+    const { path, before } = change;
+    // BusyBox's mv, which has to copy a folder here, keeps whole seconds only.
+    const times = new Set([before.mtimeNs, before.mtimeNs - (before.mtimeNs % 1_000_000_000n)]);
+    for (const key of [...times].flatMap((time) => keys(path, before, time)))
       gone
         .set(key, gone.get(key) ?? [])
         .get(key)
@@ -70,7 +72,7 @@ async function pairFiles(changes: Change[], trees: Sides, pace: Pace): Promise<C
       const { type, path, after } = change;
       if (type !== "created" || !after || after.isDirectory()) continue;
       if (pace.due) await pace.rest();
-      const alike = gone.get(keys(path, after)[level] as string) ?? [];
+      const alike = gone.get(keys(path, after, after.mtimeNs)[level] as string) ?? [];
       while (taken.has(alike.at(-1) as Change)) alike.pop();
       const source = alike
         .slice(-8)
