@@ -1,6 +1,6 @@
 import { closeSync, constants, openSync } from "node:fs";
-import { type IPty, spawn } from "@lydell/node-pty";
-import xterm from "@xterm/headless";
+import { createRequire } from "node:module";
+import type { IPty } from "@lydell/node-pty";
 import { onTestFinished } from "vitest";
 
 export interface TerminalOptions {
@@ -24,6 +24,9 @@ export const KEYS = {
   paste: (text: string) => `\x1b[200~${text}\x1b[201~`,
 };
 
+/** Most files that import this one open no terminal, and would each pay a tenth of a second for its packages. */
+const require = createRequire(import.meta.url);
+
 const [BEGIN_FRAME, END_FRAME] = ["\x1b[?2026h", "\x1b[?2026l"];
 
 /** Runs a program in a real pseudo-terminal with an emulated screen. It is killed when the test ends. */
@@ -38,7 +41,9 @@ export function startTerminal(program: string, args: string[], options: Terminal
   const { columns: cols = 80, rows = 24, cwd } = options;
   const entries = Object.entries({ PATH: process.env.PATH, TERM: "xterm-256color", LANG: "C.UTF-8", ...options.env });
   const env = Object.fromEntries(entries.filter((entry): entry is [string, string] => entry[1] !== undefined));
-  const emulator = new xterm.Terminal({ cols, rows, scrollback: 50_000, allowProposedApi: true });
+  const { Terminal }: typeof import("@xterm/headless") = require("@xterm/headless");
+  const { spawn }: typeof import("@lydell/node-pty") = require("@lydell/node-pty");
+  const emulator = new Terminal({ cols, rows, scrollback: 50_000, allowProposedApi: true });
   const child = spawn(program, args, { name: env.TERM, cols, rows, cwd, env });
   const watchers = new Set<() => void>();
   const notify = () => {

@@ -2,7 +2,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { fileURLToPath } from "node:url";
-import { type Browser, chromium, type Page } from "playwright-core";
+import type { Browser, Page } from "playwright-core";
 import { findBrowser, QUIET_FLAGS } from "../../src/browser/launch.ts";
 
 const BIN = fileURLToPath(new URL("../../bin/ask.cjs", import.meta.url));
@@ -39,7 +39,8 @@ export async function startWeb(
   };
 }
 
-export function openBrowser(): Promise<Browser> {
+export async function openBrowser(): Promise<Browser> {
+  const { chromium } = await import("playwright-core");
   return chromium.launch({ executablePath: findBrowser(process.env), args: QUIET_FLAGS });
 }
 
