@@ -12,12 +12,12 @@ const BOTH_KINDS = /^(?:\S+ ){0,5}files and (?:folders|directories)\b/i;
 const ONE_KIND = /(?<=^find \S+(?: -m\w+ \d+)*) -type f(?!.* -o )/;
 const FIND_START = /^find [^-\s(!'"][^\s'"]*(?= |$)/;
 
-const AGE = /\b(\d+|an?|one) (minute|hour|day|week)s?\b/gi;
+const AGE = /\b(\d+|an?|one) (minute|hour|day|week|month|year)s?\b/gi;
 const OLDER = /\b(?:older than|(?:more than|over|at least) \S+ \w+ (?:ago|old)|not (?:been )?\w+ (?:in|within|for))\b/i;
 const NEWER =
   /\b(?:newer than|(?:in|within|during) the (?:last|past)|within|(?:less than|under) \S+ \w+ (?:ago|old))\b/i;
 const AGE_TEST = /(?<!(?:!|-not) )-([mac])(time|min) ([+-]?)(\d+)(?= |$)/g;
-const MINUTES: Record<string, number> = { minute: 1, hour: 60, day: 1440, week: 10_080 };
+const MINUTES: Record<string, number> = { minute: 1, hour: 60, day: 1440, week: 10_080, month: 43_200, year: 525_600 };
 
 const EXTENSIONS: Record<string, string> = { python: "py", markdown: "md", javascript: "js", ruby: "rb", rust: "rs" };
 const KIND_OF_FILE =
@@ -60,6 +60,9 @@ export function conditionProblems(command: string, task: string): string[] {
     ...(ECHOED_PATH.test(command) && !ABOUT_A_NAME.test(task.replace(/\S*\/\S+/g, ""))
       ? ["The command must read that file."]
       : []),
+    ...(/read[- ]only/i.test(task) && /^chmod (?!.*(?:-\w*w|=r |\b0?[45]\d\d\b))/.test(command)
+      ? ["The command must use a-w."]
+      : []),
     ...unaskedChanges(command, task),
     ...missingTests(command, task).map((test) => `The command must use ${test}.`),
   ];
@@ -99,18 +102,27 @@ function sizeMeant(number: number, task: string): string | undefined {
   }
   return undefined;
 }
+
+/** The one age that the request gives for its files. */
+export function ageAsked(task: string): { minutes: number; older: boolean } | undefined {
+  const [age, ...more] = task.matchAll(AGE);
+  if (!age || more.length > 0 || !(OLDER.test(task) || NEWER.test(task))) return undefined;
+  return { minutes: (Number(age[1]) || 1) * (MINUTES[age[2]?.toLowerCase() ?? ""] ?? 0), older: OLDER.test(task) };
+}
+
 /** The test for the request's one age, where the one age test of a `find` has another unit or direction. */
 function ageMeant(command: string, task: string): string | undefined {
-  const [age, ...moreAges] = task.matchAll(AGE);
+  const age = ageAsked(task);
   const [test, ...moreTests] = command.matchAll(AGE_TEST);
-  const wanted = OLDER.test(task) ? "+" : NEWER.test(task) ? "-" : undefined;
-  if (!age || !test || !wanted || moreAges.length + moreTests.length > 0) return undefined;
+  if (!age || !test || moreTests.length > 0) return undefined;
   const [, clock, unit, sign, amount] = test;
-  const minutes = (Number(age[1]) || 1) * (MINUTES[age[2]?.toLowerCase() ?? ""] ?? 0);
-  const days = minutes / 1440;
+  const { minutes, older } = age;
+  const [days, wanted] = [minutes / 1440, older ? "+" : "-"];
   // `find` rounds days down, so one less is as good a reading of "more than".
-  const forms = unit === "min" ? [minutes] : [days, ...(wanted === "+" ? [days - 1] : [])];
-  if (sign === wanted && forms.includes(Number(amount))) return undefined;
+  const forms = unit === "min" ? [minutes] : [days, ...(older ? [days - 1] : [])];
+  // Months differ in length.
+  const slack = /month|year/i.test(task) ? days / 28 : 0;
+  if (sign === wanted && forms.some((form) => Math.abs(form - Number(amount)) <= slack)) return undefined;
   const mended = Number.isInteger(days) ? `time ${wanted}${days}` : `min ${wanted}${minutes}`;
   return `-${clock}${mended}`;
 }

@@ -67,8 +67,16 @@ export function strayDetails(command: string, task: string, shown: readonly Exam
   const borrowed = [...values].filter((value) => words.has(value) && !task.toLowerCase().includes(value.toLowerCase()));
   // As an operand, or as the first folder of one.
   const starts = new Set(command.match(/(?<= (?:\.\/)?)[\w-]+(?=[ /;]|$)/g));
-  const places = shown.flatMap(placesIn).filter((place) => starts.has(place) && !task.toLowerCase().includes(place));
+  const places = shown
+    .flatMap((example) => [...placesIn(example), ...operandOf(example)])
+    .filter((place) => starts.has(place) && !task.toLowerCase().includes(place));
   return [...strayPaths(command, task, shown), ...borrowed, ...new Set(places)];
+}
+
+/** The name that an example's request gives and that its command ends with. */
+function operandOf({ request, command }: Example): string[] {
+  const [, name = ""] = /^(?:mkdir|git \w+)(?: -\S+)* ([a-z][\w-]+)$/.exec(command) ?? [];
+  return name && request.split(" ").includes(name) ? [name] : [];
 }
 
 /** Paths that come from an example or are stand-ins, and that the request does not mention. */

@@ -1,6 +1,6 @@
 import { AskError, CutOff } from "../../core/errors.ts";
 import type { ModelEvent } from "../../core/events.ts";
-import type { AssistantMessage, JsonSchema, Message } from "../../core/model.ts";
+import type { AssistantMessage, JsonSchema, Message, TokenOdds } from "../../core/model.ts";
 import type { Turn } from "../../core/request.ts";
 import type { Levers } from "./levers.ts";
 
@@ -14,6 +14,9 @@ export interface Drawing {
   streams?(start: string): number | undefined;
   /** Given the reply so far, the part of it that is all that is wanted, once that is there. */
   enough?(start: string): string | undefined;
+  /** The reply so far is not worth going on with. */
+  isHopeless?(): boolean;
+  onOdds?(odds: TokenOdds): void;
   /** The reply is prose, which may be long. */
   wordy?: boolean;
 }
@@ -27,15 +30,17 @@ const LOOP_WINDOW = 500;
 
 /** The model began a call and did not stop. Nothing of it was shown, so it can be asked again. */
 export class Runaway extends AskError {
-  constructor() {
-    super("The model kept repeating itself in a command.", { fix: "Reword the request, or use a larger model." });
+  constructor(isRepeating: boolean) {
+    super(isRepeating ? "The model kept repeating itself in a command." : "The model knows no command for that.", {
+      fix: "Reword the request, or use a larger model.",
+    });
   }
 }
 
 /** One reply of the model. It is kept from the screen unless it turns out to be words for the user. */
 export async function drawText(
   { model, context: { emit, signal } }: Turn,
-  { messages, temperature, grammar, schema, streams, enough, wordy }: Drawing,
+  { messages, temperature, grammar, schema, streams, enough, wordy, onOdds, isHopeless }: Drawing,
   levers: Levers,
 ): Promise<{ message: AssistantMessage; streamed: boolean }> {
   const constrained = levers.grammar && model.traits?.grammar && !schema;
@@ -53,23 +58,24 @@ export async function drawText(
     streamed = start !== undefined;
     wanted ??= enough?.(text);
     if (streamed) emit({ type: "text", text: text.slice(start) });
-    else if (wanted || (!wordy && (isCircling(text) || (constrained && text.length > LONGEST_CALL)))) looping.abort();
+    else if (wanted || (!wordy && (isHopeless?.() || isCircling(text) || (constrained && text.length > LONGEST_CALL))))
+      looping.abort();
   };
   const reply = await model
     .complete({
       ...{ messages, temperature, schema, onEvent },
       signal: AbortSignal.any([looping.signal, signal]),
-      ...(constrained && { grammar }),
+      ...(constrained && { grammar, onOdds }),
       ...(constrained && !streams && !wordy && { maxTokens: MOST_CALL_TOKENS }),
     })
     .catch((error: unknown) => {
       if (wanted && !signal.aborted) return undefined;
       // A call that reaches its limit of tokens was repeating itself too.
       const ranAway = looping.signal.aborted || (!streamed && !wordy && error instanceof CutOff);
-      throw ranAway && !signal.aborted ? new Runaway() : error;
+      throw ranAway && !signal.aborted ? new Runaway(!isHopeless?.()) : error;
     });
   if (wanted) return { message: { role: "assistant", content: wanted }, streamed: false };
-  if (!reply || looping.signal.aborted) throw new Runaway();
+  if (!reply || looping.signal.aborted) throw new Runaway(!isHopeless?.());
   return { message: reply.message, streamed };
 }
 

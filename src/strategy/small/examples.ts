@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { rank } from "../../base/rank.ts";
 import type { Example, Hint } from "../../core/skill.ts";
 import { likenessTo } from "../../memory/likeness.ts";
 import { describeSystem } from "../../shell/system.ts";
@@ -17,6 +18,8 @@ export interface Coaching {
   place: Omit<Place, "cwd">;
   /** The examples for a task, but for those in the prompt already. What worked for this user wins over the cookbook. */
   examplesFor(task: string, shown: readonly Example[], recalled?: readonly Example[]): Retrieved;
+  /** Those of the cookbook for one program that share most words with a task, the best last. */
+  examplesOf(program: string, task: string): Example[];
 }
 
 export interface Retrieved {
@@ -48,6 +51,14 @@ export function coachingFor(env: Environment, secrets: Pick<Place, "isSecretFile
     os,
     tools,
     place: { home: homeFolder(env), ...secrets },
+    examplesOf(program: string, task: string): Example[] {
+      cookbook ??= readExamples(shipped, tools);
+      const own = levers.retrieval
+        ? harmlessTo(task, cookbook).filter(({ command }) => command.startsWith(`${program} `))
+        : [];
+      const best = rank(task, own, ({ request }) => request).slice(0, RETRIEVED + 1);
+      return best.map(({ item }) => item).reverse();
+    },
     examplesFor(task: string, shown: readonly Example[], recalled: readonly Example[] = []): Retrieved {
       const own = harmlessTo(task, recalled);
       const precedent = own.find((example) => likeness(task, example) || runsTheSame(task, example));

@@ -11,7 +11,7 @@ import type { Coaching } from "./examples.ts";
 import type { Levers } from "./levers.ts";
 import { type Allowed, grammarOf, mayBeCall, readCall, writeCall, written } from "./notation.ts";
 import * as prompt from "./prompt.ts";
-import { stepsAsked } from "./wording.ts";
+import { stepsAsked } from "./steps.ts";
 
 interface Question extends Allowed {
   messages: Message[];

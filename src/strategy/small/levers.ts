@@ -13,7 +13,12 @@ const LEVERS = [
   "correction",
   "candidates",
   "meaning",
+  "steps",
   "look",
+  "operands",
+  "closer",
+  "odds",
+  "detours",
   "actions",
   "agreement",
 ] as const;

@@ -17,7 +17,9 @@ const SILENT_SEARCH = /-exec grep -([a-zA-Z]*)q(?=[a-zA-Z]* [^;|]*\{\} (?:\\;|\+
 const LATE_TESTS =
   /^(find [^|;]*?)( -delete| -exec (?!grep|test)[^|;]*?(?:\\;|\{\} \+))((?: (?:-not|!)| -(?:i?name|path|type|size|[mac](?:time|min)) \S+)+)$/;
 /** The sign that starts a command, once more before its next part. */
-const PROMPT_SIGN = /(?<= && )\$ (?=[a-z])/g;
+const PROMPT_SIGN = /(?<= && |; )\$ (?=[a-z])/g;
+/** Without `-depth`, `find` goes on to enter the folder that it has removed, and fails. */
+const REMOVES_FOLDERS = /^(find [^-\s]\S*)(?!.* -(?:depth|prune))(?= .*-type d .*-exec (?:rmdir|rm -\w*r)[^|;]*\\;)/;
 const OPEN_EXEC = /^find [^|;&]* -exec [^|;&+]*\{\}[^|;&+]*$/;
 /** Sizes such as 9K and 2M are not in order as numbers, nor as text. */
 const HUMAN_SORT = /(?<=\bdu -[a-z]*h[a-z]* [^|]*\| sort)(?: -(?=[nr])(r?)n?(r?))?(?= \||$)/;
@@ -35,6 +37,7 @@ export function repair(command: string, task: string, shown: readonly Example[])
     .replace(PROMPT_SIGN, "")
     .replace(SILENT_SEARCH, "-exec grep -$1l")
     .replace(LATE_TESTS, "$1$3$2")
+    .replace(REMOVES_FOLDERS, "$1 -depth")
     .replace(OPEN_EXEC, "$& \\;")
     .replace(HUMAN_SORT, " -$1h$2")
     .replace(MISSPELLED_UNIT, (_, unit: string) => (/k/i.test(unit) ? "k" : unit.toUpperCase()))

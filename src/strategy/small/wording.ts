@@ -13,9 +13,6 @@ export const ADDRESS = /\bhttps?:\/\/\S+|\bwww\.\S+/g;
 /** Work on an address that a command does better than a browser. */
 const TRANSFER =
   /\b(?:curl|wget|git|remote|download|upload|save|send|post|request|respon\w+|headers?|status|json|api|ping|certificate|redirects?|reachable|up$|down$|url|proxy|replace)\b/i;
-const VERBS =
-  "calculate|compute|plot|mail|send|add|append|change|commit|compress|copy|create|delete|extract|install|make|move|put|remove|rename|replace|run|save|update|write";
-const NEXT_STEP = new RegExp(`(?:[,.;] (?:and )?| and )(?:then |after that,? |(?=(?:${VERBS}) ))| then `, "gi");
 
 /** It asks how or why, and not that something be done. */
 export function aboutKnowledge(task: string): boolean {
@@ -47,9 +44,4 @@ export function aboutPage(task: string): boolean {
 /** A command's output would be material for the answer, not the answer. */
 export function wantsWords(task: string): boolean {
   return WANTS_WORDS.test(task);
-}
-
-/** How many things the request asks to have done, one after another. */
-export function stepsAsked(task: string): number {
-  return 1 + (task.match(NEXT_STEP)?.length ?? 0);
 }

@@ -8,7 +8,7 @@ import { appendCommand, editCommand } from "../../../src/strategy/small/task/com
 import { survey } from "../../../src/strategy/small/task/survey.ts";
 import { runs, setUp } from "../../support/cli.ts";
 import { scratch } from "../../support/scratch.ts";
-import { setUpSmall } from "./stage.ts";
+import { rewritten, setUpSmall } from "./stage.ts";
 
 const files = {
   "conf/app.ini": "[web]\r\n  retries = 3\r\n[mail]\r\n  retries = 3\r\n  sender = ada\r\n",
@@ -59,7 +59,7 @@ describe("a typed action", () => {
   });
 
   it("edits the one line that was picked, and can be undone", async () => {
-    const edit = "Old: `retries = 3 (line 4)`\nNew: `retries = 9`";
+    const edit = rewritten("[web]", "  retries = 3", "[mail]", "  retries = 9", "  sender = ada");
     const user = await setUpSmall(["Change to the text in conf/app.ini", edit], { files });
     expect((await user.ask(["--auto", "mail retries 9"])).status).toBe(0);
     expect(user.read("conf/app.ini")).toBe("[web]\r\n  retries = 3\r\n[mail]\r\n  retries = 9\r\n  sender = ada\r\n");
@@ -68,13 +68,13 @@ describe("a typed action", () => {
   });
 
   it("passes the gate", async () => {
-    const user = await setUpSmall(["Change to the text in list.md", "Add: `* rice`"], { files });
+    const user = await setUpSmall(["Change to the text in list.md", rewritten("* tea", "* rice")], { files });
     expect([(await user.ask(["add rice"])).status, user.read("list.md")]).toEqual([3, "* tea"]);
   });
 
   it("does not overwrite a line that the request has no word of", async () => {
     const open = "Change to the text in list.md";
-    const edit = "Old: `* tea`\nNew: `* rice`";
+    const edit = rewritten("* rice");
     const user = await setUpSmall([open, edit, edit, open, open], { files });
     expect([(await user.ask(["--auto", "rice too"])).status, user.read("list.md")]).toEqual([1, "* tea"]);
   });

@@ -1,122 +1,149 @@
-// Candidates that code derives from the model's command, by holding it against what the model said the request means.
-import { existsSync } from "node:fs";
-import { basename, extname, join, resolve } from "node:path";
+// Candidates that code derives from the model's command, by holding it against the goal. Each rule mends one habit that
+// small models have. A candidate stands only if it passes its own trial.
+import { extname, join } from "node:path";
 import type { Kind } from "./choice.ts";
-import { glob, writeBackCommand } from "./commands.ts";
+import { glob } from "./commands.ts";
 import type { Dialogue } from "./dialogue.ts";
-import { countsFiles, endingsIn, mayBeNumber, mayReshape } from "./meaning.ts";
-import { newFile } from "./pipeline.ts";
+import { allowsDeletion, countsFiles, endingsIn, mayBeNumber } from "./meaning.ts";
+import { newFile, writtenBack } from "./pipeline.ts";
+import { ranking } from "./ranking.ts";
 import { groupOf, TABLE } from "./survey.ts";
+import { hasWord } from "./words.ts";
 
-const COPIES_LINES =
-  /^(?:cat (\S+) \| )?(grep(?: -[ivwE]+)* (?:'[^']*'|"[^"]*"|\w+))(?: ([\w./-]+))?((?: \| (?:cut|tr|sed|awk) [^|>]*?)*) > (\S+)$/;
-/** Its last line is the sum, which would come out on top. */
-const WITH_TOTAL = /(\bwc -[lwc](?: \{\} \+| \S*\*\S*)|xargs wc -[lwc])(?= \| sort)/;
-const ALL_LINES = /^cat (\S*\*\S*) \| wc -l$/;
+/** Gives the command as it is, or nothing, where it does not apply. */
+type Rule = (command: string, dialogue: Dialogue) => string | undefined;
+
+const FOR_CHANGES: readonly Rule[] = [
+  withoutUnaskedEnd,
+  renamingEndings,
+  joiningTables,
+  writingBack,
+  emptying,
+  rightField,
+];
+const FOR_READS: readonly Rule[] = [ranking, countingWhatIsAsked, rightField, withoutUnaskedFilter, inAnyCase];
+
+export function closerTo(command: string, kind: Kind, dialogue: Dialogue): string | undefined {
+  for (const rule of kind === "Change" ? FOR_CHANGES : FOR_READS) {
+    const closer = rule(command, dialogue);
+    if (closer && closer !== command) return closer;
+  }
+  return undefined;
+}
+
+/** Having done what was asked, it goes on to what often follows. */
+function withoutUnaskedEnd(command: string, { goal, wording }: Dialogue): string | undefined {
+  const said = `${wording} ${goal}`;
+  const parts = command.split(" && ");
+  const at = parts.findIndex(
+    (part, index) =>
+      index > 0 &&
+      ((/^rm /.test(part) && !allowsDeletion(said)) ||
+        (/^git push/.test(part) && !/push|publish/i.test(said)) ||
+        (/^git commit/.test(part) && !/commit|check in|save/i.test(said))),
+  );
+  return at > 0 ? parts.slice(0, at).join(" && ") : undefined;
+}
+
+/** `find` cannot take an ending off a name, so the model puts the new one after the old. */
+function renamingEndings(command: string, { goal, survey }: Dialogue): string | undefined {
+  const [old, changed] = endingsIn(goal) ?? [];
+  const [, folder = ""] = /^find (\S+) .*\b(?:mv|rename)\b/.exec(command) ?? [];
+  const isInside = (path: string): boolean => folder === "." || path.startsWith(join(folder, "/"));
+  const paths = survey.paths.filter((path) => extname(path) === old && isInside(path));
+  if (!folder || !survey.listed || paths.length === 0) return undefined;
+  const patterns = [...new Set(paths.map(groupOf))].map(glob).join(" ");
+  return `for file in ${patterns}; do mv -n -- "$file" "\${file%${old}}${changed}"; done`;
+}
+
+/** Tables that are joined keep one header. */
+function joiningTables(command: string, { goal, survey }: Dialogue): string | undefined {
+  const [, sources = "", filters, target = ""] = /^cat ([^|>]+?)( \|[^>]*)? > (\S+)$/.exec(command) ?? [];
+  const headers = sources.split(" ").map((path) => TABLE.test(path) && survey.texts.get(path)?.text.split("\n")[0]);
+  const areAlike = headers.length > 1 && headers.every((header) => header && header === headers[0]);
+  if (!areAlike || !TABLE.test(target) || (filters && /sort|duplic|uniq|only/i.test(goal))) return undefined;
+  return `awk 'FNR > 1 || NR == 1' ${sources} > ${target}`;
+}
+
+const FILTER = /^(?:cat \S+ \| )?(?:sort|uniq|sed(?! -i)|awk|tr|jq|cut|grep -v|tac|python3? -m json.tool)\b[^;&>]*$/;
+
+/** It has worked out a file's new text, and then prints it, or empties the file before reading it. */
+function writingBack(command: string, dialogue: Dialogue): string | undefined {
+  const filter = command.replace(/(?: \| cat -?)? ?(?:>|\| tee) ?\S+$/, "");
+  const [path, ...more] = [...dialogue.survey.texts.keys()].filter((one) => filter.split(/[\s<"']+/).includes(one));
+  const isBack = filter === command ? !newFile(dialogue) : command.endsWith(` ${path}`);
+  return path && more.length === 0 && isBack && FILTER.test(filter) ? writtenBack(filter, path) : undefined;
+}
+
+/** To the model, an empty file and none are the same. */
+function emptying(command: string, { goal, survey }: Dialogue): string | undefined {
+  const [, path = ""] = /^rm(?: -f)? (\S+)$/.exec(command) ?? [];
+  return /^(?:empty|truncate|blank)\b/i.test(goal) && survey.texts.has(path) ? `: > ${path}` : undefined;
+}
+
 const COUNTS_LINES = / \| wc -l$/;
 const COUNTS_COUNTS = /\bgrep (?:-\w+ )*-\w*c\w* [^|]*(?:\| (?:sort|uniq)[^|]*)*\| wc -l/;
 const COUNT_FLAG = /(?<=\bgrep(?: -\w+)*) -(\w*)c(\w*)(?= )/;
 /** A `grep` that reads files, and prints their lines and not their names. */
 const PRINTS_LINES = /((?:^|-exec |xargs (?:-0 )?)grep)(?!(?: -\w+)* -\w*[lLqc])(?=[^|]*\| wc -l$)/;
-/** It takes the last line and then looks for the word in it. */
-const PICKS_FIRST = /( \| (?:tail|head) -(?:n ?)?1)( \| grep [^|]*?)$/;
+
+/** It ends anything in `wc -l`, whether the goal is to count lines, files or nothing. */
+function countingWhatIsAsked(command: string, { request, goal }: Dialogue): string {
+  const [, files] = /^cat ([^|]*\*[^|]*) \| wc -l$/.exec(command) ?? [];
+  if (files && !/\blines?\b/i.test(`${request} ${goal}`)) return `ls -d ${files} | wc -l`;
+  if (!mayBeNumber(goal)) return command.replace(COUNTS_LINES, "");
+  if (countsFiles(goal)) return command.replace(PRINTS_LINES, "$1 -l");
+  const withoutCount = (_: string, before: string, after: string): string =>
+    before + after ? ` -${before}${after}` : "";
+  return COUNTS_COUNTS.test(command) ? command.replace(COUNT_FLAG, withoutCount) : command;
+}
+
+const FIELD_TEST = /(?<=\bawk (?:-F ?' ' )?')\$(\d+)(?= ?== ?"?([^\s"'{]+))/;
 const ONE_FIELD =
   /(\bgrep [^|]*?(?: \| (?:tail|head) [^|]*?)?) \| (?:awk (?:-F ?\S+ )?'\{ ?print \$\d+ ?\}'|cut [^|]*)$/;
-const INTO_FOLDER = /\b(?:mv|cp) [^&|;]* (\w[\w./-]*)\/(?= \\;| &&|$)/g;
+const COUNT_FIELD = /(?<=uniq -c \| sort -\w+(?: \| head [^|]*)? \| awk '\{ ?print )\$1(?= ?\}')/;
+
+/** It cannot count fields. Code can see which one has a value, and a few whole lines have the right one too. */
+function rightField(command: string, { survey, seen, goal, isShort }: Dialogue): string {
+  const [, field, value] = FIELD_TEST.exec(command) ?? [];
+  const lines = [...seen].flatMap((path) => survey.texts.get(path)?.text.split("\n") ?? []);
+  const places = new Set(
+    lines
+      .map(
+        (line) =>
+          line
+            .trim()
+            .split(/\s+/)
+            .indexOf(value ?? "\n") + 1,
+      )
+      .filter(Boolean),
+  );
+  if (places.size === 1 && !places.has(Number(field))) return command.replace(FIELD_TEST, () => `$${[...places][0]}`);
+  if (mayBeNumber(goal)) return command;
+  return (isShort ? command.replace(ONE_FIELD, "$1") : command).replace(COUNT_FIELD, () => "$2");
+}
+
 const NUMBER_SOUGHT = /\bgrep((?: -[a-vx-zA-Z]+)*) (["']?\d+["']?)(?= |$)/;
-const WORD_FILTER = / \| grep((?: -[iv]+)*) ["']?([A-Za-z_][\w ./:-]*?)["']?(?= \||$)/g;
-const FILTERS =
-  /^(?!.*\b(?:wc\b|grep -\w*c))(?:cat \S+ \| )?(?:sort|uniq|sed|awk|tr|jq|cut|grep -v|tac|python3? -m json.tool)\b[^;&>]*$/;
+const WORD_FILTER = / \| grep((?: -[ivE]+)*) ["']?([A-Za-z_][\w ./:-]*?)["']?(?= \||$)/g;
+/** It takes the last line and then looks for the word in it. */
+const PICKS_FIRST = /( \| (?:tail|head) -(?:n ?)?1)( \| grep [^|]*?)$/;
 
-/** Another candidate, which is nearer to the goal than the model's own. It stands only if it passes its own trial. */
-export function closerTo(
-  command: string,
-  kind: Kind | undefined,
-  reads: boolean,
-  dialogue: Dialogue,
-): string | undefined {
-  const { goal, words, survey } = dialogue;
-  if (kind === "Change") {
-    const renaming = newEndings(command, dialogue);
-    if (renaming) return renaming;
-    const copy = copyOfLines(command, dialogue);
-    if (copy !== command) return copy;
-    const lacking = foldersLacking(command, dialogue);
-    if (lacking.length > 0) return `mkdir -p ${lacking.join(" ")} && ${command}`;
-    const shorter = withoutStrays(command, dialogue);
-    if (shorter !== command) return shorter;
-    // It has worked out a file's new text, and then prints it, or empties the file before reading it.
-    const filter = reads ? command : command.replace(/(?: \| cat -?)? ?> ?\S+$/, "");
-    const [path, ...more] = [...survey.texts.keys()].filter((one) => filter.split(/[\s<"']+/).includes(one));
-    const isBack = reads ? !newFile(dialogue) : command.endsWith(` ${path}`) && filter !== command;
-    return path && more.length === 0 && isBack && FILTERS.test(filter) ? writeBackCommand(filter, path) : undefined;
-  }
-  if (!reads) return undefined;
-  if (WITH_TOTAL.test(command)) return command.replace(WITH_TOTAL, "$1 | grep -v ' total$'");
-  // Nothing in the files' text was asked about, so the things to count are the files.
-  const [, pattern = ""] = ALL_LINES.exec(command) ?? [];
-  if (pattern && !/\blines?\b/i.test(`${dialogue.request} ${goal}`)) return `ls -d ${pattern} | wc -l`;
-  if (COUNTS_LINES.test(command) && !mayBeNumber(goal)) return command.replace(COUNTS_LINES, "");
-  if (COUNTS_COUNTS.test(command) && !countsFiles(goal))
-    return command.replace(COUNT_FLAG, (_, a: string, b: string) => (a + b ? ` -${a}${b}` : ""));
-  if (countsFiles(goal) && PRINTS_LINES.test(command)) return command.replace(PRINTS_LINES, "$1 -l");
-  if (!dialogue.isShort) return undefined;
-  if (PICKS_FIRST.test(command)) return command.replace(PICKS_FIRST, "$2$1");
-  // It often takes the wrong field, and the few whole lines have the right one too.
-  if (kind === "Question" && ONE_FIELD.test(command)) return command.replace(ONE_FIELD, "$1");
-  if (NUMBER_SOUGHT.test(command)) return command.replace(NUMBER_SOUGHT, "grep$1 -w $2");
-  // It runs on, with one more filter for a word that nobody has said.
+/** It runs on, with one more filter for a word that nobody has said. A long request may well have asked for it. */
+function withoutUnaskedFilter(command: string, { words, isShort }: Dialogue): string | undefined {
+  if (!isShort) return undefined;
   const unasked = [...command.matchAll(WORD_FILTER)].find(
-    ([, flags = "", text = ""], at) =>
-      (at > 0 || flags.includes("v")) && !words.some(({ pattern }) => pattern.test(text)),
+    ([, flags = "", text = ""], at) => (at > 0 || flags.includes("v")) && !hasWord(text, words),
   );
-  return unasked && command.replace(unasked[0], "");
+  return unasked
+    ? command.replace(unasked[0], "")
+    : command.replace(PICKS_FIRST, "$2$1").replace(NUMBER_SOUGHT, "grep$1 -w $2");
 }
 
-/** `find` cannot take an ending off a name, so the model puts the new one after the old. */
-function newEndings(command: string, { goal, survey }: Dialogue): string | undefined {
-  const [old, changed] = endingsIn(goal) ?? [];
-  const [, folder = ""] = /^find (\S+) .*\bmv\b/.exec(command) ?? [];
-  const paths = survey.paths.filter(
-    (path) => extname(path) === old && (folder === "." || path.startsWith(join(folder, "/"))),
-  );
-  if (!folder || !survey.complete || paths.length === 0) return undefined;
-  const patterns = [...new Set(paths.map(groupOf))].map(glob).join(" ");
-  return `for file in ${patterns}; do mv -n -- "$file" "\${file%${old}}${changed}"; done`;
-}
-
-/** Lines that go into another file go whole, and a table's go under its header. */
-function copyOfLines(command: string, { goal, brief }: Dialogue): string {
-  const [, piped, filter, direct, reshaping, target = ""] = COPIES_LINES.exec(command) ?? [];
-  const source = piped ?? direct;
-  if (!source || (reshaping && mayReshape(`${brief} ${goal}`))) return command;
-  const hasHeader = TABLE.test(source) && (TABLE.test(target) || /header/i.test(brief));
-  if (hasHeader) return `{ head -n 1 ${source}; tail -n +2 ${source} | ${filter}; } > ${target}`;
-  return reshaping ? `${filter} ${source} > ${target}` : command;
-}
-
-/** The folders that the request names and that the command moves or copies into, though nothing has made them. */
-function foldersLacking(command: string, { request, turn }: Dialogue): string[] {
-  const targets = [...command.matchAll(INTO_FOLDER)].map(([, folder = ""]) => folder);
-  return [...new Set(targets)].filter(
-    (folder) =>
-      request.includes(basename(folder)) &&
-      !command
-        .split("&&")
-        .some((part) => /^\s*(?:mkdir|cd) /.test(part) && (part.includes(folder) || part.includes("cd "))) &&
-      !turn.request.surroundings.remote &&
-      !existsSync(resolve(turn.context.shell.cwd, folder)),
-  );
-}
-
-/** Having moved or deleted the files that have the request's words, it may go on with their like that have none. */
-function withoutStrays(command: string, { words, survey }: Dialogue): string {
-  const parts = command.split(" && ").map((text) => {
-    const operands = /^(?:mv|rm|cp) /.test(text) ? text.split(" ").filter((one) => survey.paths.includes(one)) : [];
-    const isAskedFor = operands.some((path) => words.some(({ pattern }) => pattern.test(basename(path))));
-    return { text, group: operands[0] && groupOf(operands[0]), isAskedFor };
-  });
-  const asked = new Set(parts.filter(({ isAskedFor }) => isAskedFor).map(({ group }) => group));
-  const kept = parts.filter(({ group, isAskedFor }) => isAskedFor || !asked.has(group));
-  return kept.map(({ text }) => text).join(" && ");
+/** People type names in lower case. */
+function inAnyCase(command: string, { isShort, request }: Dialogue): string | undefined {
+  if (!isShort) return undefined;
+  const isTyped = (name: string): boolean => request.toLowerCase().includes(name.toLowerCase());
+  return command
+    .replace(/^git log(?= .*--(?:author|grep)=)(?!.* -i\b)/, "git log -i")
+    .replace(/ -name(?= ["']?\*?([A-Za-z]+)[-_]?\*)/g, (test, name: string) => (isTyped(name) ? " -iname" : test));
 }

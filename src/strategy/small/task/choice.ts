@@ -6,8 +6,9 @@ import { COMMAND } from "../../../core/selection.ts";
 import { commandOf } from "../../calls.ts";
 import { extractCommand } from "../../command-in-reply.ts";
 import { COMMAND_RULE, readCall, toolRules } from "../notation.ts";
-import { stepsIn } from "./meaning.ts";
-import { type Survey, TABLE, wordsOf } from "./survey.ts";
+import { onlyAsks, ordersChange, stepsIn } from "../steps.ts";
+import { type Survey, TABLE } from "./survey.ts";
+import { wordsOf } from "./words.ts";
 
 export const LEADS = { Question: "Question about ", Count: "Count of ", Change: "Change to " };
 
@@ -20,6 +21,8 @@ export type Choice = { kind?: Kind } & (
   | { action: "command"; command: string }
   /** `settled` is for a file that a command has named, so that no other is put in its place. */
   | { action: "open"; path: string; settled?: true }
+  /** A change to whichever files have the words of the goal. */
+  | { action: "everywhere" }
   | { action: "search"; text: string }
   | { action: "replace"; old: string; new: string }
   | { action: "call"; call: Call }
@@ -37,6 +40,8 @@ export interface Options {
   request: string;
   /** It first says what the request means. */
   meaning?: boolean;
+  /** It must name files or a search, or else must write a command. */
+  only?: "texts" | "commands";
   git: boolean;
   skills: readonly FunctionSpec[];
   answer: boolean;
@@ -46,17 +51,24 @@ export interface Options {
 const MEANING = /^\s*Meaning: *(.*)\n?/;
 const REPLY = /^\s*(Question|Count|Change) (?:about|of|to) (?:the text in )?(.+?)(?:: +([\s\S]*)|\s*$)/;
 const ANSWER = /^\s*Question about (?:general knowledge|the attachment): /;
+const BLIND = /^((?:Meaning: .*\n)?(?:Question about|Count of|Change to) )the files: \$ (?:awk|cut|jq) /;
 const STARTS = [...Object.values(LEADS), "Finished", "Meaning:"];
 const MOST_PATHS = 150;
 
-export function grammarOf({ kinds, survey, request, meaning, git, skills, answer, finish }: Options): string {
+export function grammarOf(options: Options): string {
+  const { kinds, survey, request, meaning, only, git, skills, answer, finish } = options;
   const tables = (survey?.paths ?? []).filter((path) => TABLE.test(path));
   const files = [...new Set([...(survey?.texts.keys() ?? []), ...tables])].slice(0, MOST_PATHS);
-  const paths = [...files, ...[...(survey?.groups.keys() ?? [])].slice(0, MOST_PATHS)];
-  const everywhere = survey ? textActions(survey, request) : {};
+  const paths = only === "commands" ? [] : [...files, ...[...(survey?.groups.keys() ?? [])].slice(0, MOST_PATHS)];
+  const everywhere = survey && only !== "commands" ? textActions(survey, request) : {};
+  // Sent here against its will, it would replace any word with any other.
+  if (only === "texts") everywhere.Change = false;
   const subjects = (kind: Kind): (string | false)[] => [
-    `("the files" | ${git ? '"git" | ' : ""}"the system") ": " command`,
-    `"the text in all files: " (${["command", everywhere[kind]].filter(Boolean).join(" | ")})`,
+    only !== "texts" && `("the files" | ${git ? '"git" | ' : ""}"the system") ": " command`,
+    kind === "Change" && only !== "commands" && survey?.listed && survey.texts.size > 0
+      ? '"the text in all files"'
+      : only !== "texts" && '"the text in all files: " command',
+    !!everywhere[kind] && `"the text in all files: " ${everywhere[kind]}`,
     paths.length > 0 && '"the text in " path',
   ];
   const tools = toolRules(skills);
@@ -76,7 +88,8 @@ export function grammarOf({ kinds, survey, request, meaning, git, skills, answer
   ];
   return [
     `root ::= ${meaning ? explained.filter(Boolean).join(" | ") : replies(kinds)}`,
-    meaning && String.raw`line ::= [A-Z] [^\n]+`,
+    // It would write the first likely path into the meaning, and then think of no other file.
+    meaning && String.raw`line ::= [A-Z] [^\n${request.includes("/") ? "" : String.raw`/\\`}]+`,
     kinds.length > 0 && `command ::= ${commandRule(git)}`,
     kinds.length > 0 && paths.length > 0 && `path ::= ${oneOf(paths)}`,
     tools.rules,
@@ -100,7 +113,7 @@ function textActions(survey: Survey, request: string): Partial<Record<Kind, stri
   const findable = [...new Set([...words, ...pairs, ...stems])]
     .filter((text) => wordsOf(text).length > 0 && lower.includes(text.toLowerCase()))
     .flatMap((text) => [text, text.toUpperCase()]);
-  const present = words.filter((word) => texts.some((text) => text.includes(word)));
+  const present = words.filter((word) => wordsOf(word).length > 0 && texts.some((text) => text.includes(word)));
   return {
     Question: findable.length > 0 && `"search " (${oneOf(findable)})`,
     Change: present.length > 0 && `"replace " (${oneOf(present)}) " with " (${oneOf(words)})`,
@@ -127,10 +140,28 @@ export function meaningIn(reply: string): string | undefined {
   return MEANING.exec(reply)?.[1]?.trim() || undefined;
 }
 
-/** The meaning alone, once it is there and has several steps. Each will get a choice of its own. */
+/** The meaning alone, once it is there and has several steps or a choice that belies it. Each step will get a choice anew. */
 export function stepsSaid(start: string): string | undefined {
   const [line] = /^\s*Meaning: .*(?=\n)/.exec(start) ?? [];
-  return line && stepsIn(meaningIn(line) ?? "").length > 1 ? line : undefined;
+  const meaning = meaningIn(line ?? "") ?? "";
+  const isMistaken = /\nChange/.test(start)
+    ? onlyAsks(meaning)
+    : /\n(?:Question|Count)/.test(start) && ordersChange(meaning);
+  return stepsIn(meaning).length > 1 || isMistaken ? line : undefined;
+}
+
+/** The kind and the start of a command that is being written. */
+export function commandBegun(start: string): { kind: Kind; command: string } | undefined {
+  const [, name, , after = ""] = REPLY.exec(start.replace(MEANING, "")) ?? [];
+  const kind = KINDS.find((one) => one === name);
+  return kind && after.startsWith("$ ") ? { kind, command: after.slice(2) } : undefined;
+}
+
+/** It has begun to pick fields from a file that it has not seen. That would take long and be wrong, so it sees the file. */
+export function blindStart(start: string, { survey }: Options): string | undefined {
+  const [, lead] = BLIND.exec(start) ?? [];
+  const path = survey?.likely.find((one) => survey.texts.has(one));
+  return lead && path ? `${lead}the text in ${path}` : undefined;
 }
 
 /** `offered` is all that may be run: a model with no grammar can name a skill that it was not shown. */
@@ -159,6 +190,7 @@ export function choiceIn(whole: string, offered: readonly FunctionSpec[], option
   const [, old, changed] = /^replace (.+?) with (.+)/.exec(rest) ?? [];
   if (text) return { kind, action: "search", text };
   if (old && changed) return { kind, action: "replace", old, new: changed };
+  if (kind === "Change" && subject === "all files") return { kind, action: "everywhere" };
   // A file's name may have a colon in it.
   const joined = `${subject}: ${rest}`;
   return { kind, action: "open", path: options.survey?.texts.has(joined) ? joined : subject };

@@ -3,14 +3,19 @@
 import type { Step } from "../../../core/request.ts";
 import { COMMAND } from "../../../core/selection.ts";
 import { Runaway } from "../draw.ts";
+import { adviceOf } from "../examples.ts";
 import { repair } from "../repair.ts";
+import { onlyAsks, ordersChange } from "../steps.ts";
 import { aboutKnowledge, asksHowTo } from "../wording.ts";
 import {
+  blindStart,
   type Choice,
   choiceIn,
+  commandBegun,
   commandRule,
   grammarOf,
   KINDS,
+  type Kind,
   meaningIn,
   nameOf,
   type Options,
@@ -18,9 +23,11 @@ import {
   stepsSaid,
   wordsStart,
 } from "./choice.ts";
-import type { Dialogue, Writer } from "./dialogue.ts";
+import { type Detour, detourFrom, fileToRead } from "./detour.ts";
+import { type Dialogue, DOUBTFUL, type Writer } from "./dialogue.ts";
 import { asksHowMany, countsText, isAboutOwnThings, mayBeNumber } from "./meaning.ts";
 import { commandIn } from "./pipeline.ts";
+import { requestText } from "./prompt.ts";
 
 /** Where a task stands. */
 export interface Standing {
@@ -69,9 +76,11 @@ export class Chooser {
     const options: Options = {
       ...usual,
       kinds,
-      meaning: kinds.length > 0 && coaching.levers.meaning,
+      meaning: kinds.length > 0 && coaching.levers.meaning && !dialogue.understood,
       skills: explains ? [] : usual.skills,
-      answer: explains || (!named && !needsSkill && !survey.isAboutFiles),
+      answer:
+        explains ||
+        (!named && !needsSkill && !survey.isAboutFiles && (kinds.includes("Question") || survey.likely.length === 0)),
     };
     let chosen = await this.#best(options);
     if (chosen.choice.action === "answer" && !chosen.streamed && this.#needsLook(chosen.reply))
@@ -89,13 +98,23 @@ export class Chooser {
   /** Free to choose anew, the model wanders. So it mends its command first, or code picks the next file for it to read. */
   async afterProblem(told: string, failed: Choice, writer: Writer | undefined): Promise<Chosen> {
     const dialogue = this.#dialogue;
-    const path = asksHowMany(dialogue.goal) ? undefined : this.#fileToRead(failed);
-    if (path) return { choice: { kind: "Question", action: "open", path }, reply: "", writer: anyCommand("", true) };
+    const { goal, coaching, understood } = dialogue;
+    const command = failed.action === "command" ? failed.command : undefined;
+    const isFirst = this.#now.problems === 1;
+    const mayRead = failed.kind === "Question" && isFirst && coaching.levers.actions && (command || understood);
+    const path = mayRead && !asksHowMany(goal) && fileToRead(command, dialogue);
+    if (path) {
+      dialogue.isGuessing ||= !command;
+      return chosenByCode({ kind: "Question", action: "open", path, settled: true });
+    }
     // The model has counted by eye, which it cannot.
-    if (failed.action === "open" && failed.kind === "Question" && asksHowMany(dialogue.goal))
-      return { choice: { ...failed, kind: "Count" }, reply: "", writer: anyCommand("", true) };
+    if (failed.action === "open" && failed.kind === "Question" && asksHowMany(goal))
+      return chosenByCode({ ...failed, kind: "Count" });
     dialogue.tell(told);
     const usual = this.#options();
+    const detour =
+      command && failed.kind && isFirst && !this.#now.revised && detourFrom(command, failed.kind, goal, dialogue);
+    if (detour && failed.kind) return this.#kept(await this.#take(detour, failed.kind, usual));
     // Having failed to answer a question, it would start to change things.
     const asks = failed.kind !== undefined && failed.kind !== "Change" && !this.#now.owesChange;
     const options = asks ? { ...usual, kinds: usual.kinds.filter((kind) => kind !== "Change") } : usual;
@@ -132,11 +151,14 @@ export class Chooser {
   }
 
   #options(): Options {
-    const { request, goal, survey, skills, turn, coaching } = this.#dialogue;
+    const { request, goal, understood, survey, skills, turn, coaching } = this.#dialogue;
+    const kinds = understood && onlyAsks(goal) ? KINDS.filter((kind) => kind !== "Change") : KINDS;
+    const mustChange =
+      this.#now.owesChange || (understood && turn.request.attachments.length === 0 && ordersChange(goal));
     const hasShell = turn.functions.some(({ name }) => name === COMMAND);
     return {
       request: goal === request ? request : `${goal} ${request}`,
-      kinds: !hasShell ? [] : this.#now.owesChange ? ["Change"] : KINDS,
+      kinds: !hasShell ? [] : mustChange ? ["Change"] : kinds,
       survey: coaching.levers.actions ? survey : undefined,
       git: survey.branches.length > 0 || survey.paths.length === 0 || /git|repo/i.test(request),
       skills,
@@ -145,19 +167,25 @@ export class Chooser {
     };
   }
 
-  /** A file that may answer a question which a command or another file did not. The model reads better than it greps. */
-  #fileToRead(failed: Choice): string | undefined {
-    const { survey, coaching, understood } = this.#dialogue;
-    if (failed.kind !== "Question" || !coaching.levers.actions || this.#now.problems > 1) return undefined;
-    if (failed.action === "command") return [...survey.texts.keys()].find((path) => failed.command.includes(path));
-    const isOther = (path: string): boolean => survey.texts.has(path) && !this.#now.tried.has(`open ${path}`);
-    return understood && this.#now.tried.has(nameOf(failed)) ? survey.likely.find(isOther) : undefined;
+  #take(detour: Detour, kind: Kind, options: Options): Promise<Chosen> {
+    const dialogue = this.#dialogue;
+    const kinds = KINDS.filter((one) => (one === "Change") === (kind === "Change"));
+    const narrowed = { ...options, kinds, skills: [], answer: false, finish: false };
+    dialogue.isDiverted = true;
+    if (detour.to === "files") {
+      dialogue.isGuessing = true;
+      return this.#best({ ...narrowed, only: "texts" });
+    }
+    dialogue.examples.push(...detour.examples);
+    dialogue.tell(requestText(dialogue.wording, detour.examples.map(adviceOf)));
+    return this.#best({ ...narrowed, only: "commands", meaning: false });
   }
 
   /** It is about to answer from what it knows, though its own words say that the user's things are meant. */
   #needsLook(reply: string): boolean {
-    const meaning = meaningIn(reply) ?? "";
-    return this.#dialogue.survey.paths.length > 0 && isAboutOwnThings(meaning) && !aboutKnowledge(meaning);
+    const { goal, understood, survey } = this.#dialogue;
+    const meaning = meaningIn(reply) ?? (understood ? goal : "");
+    return survey.paths.length > 0 && isAboutOwnThings(meaning) && !aboutKnowledge(meaning);
   }
 
   /** The model's best choice, or another if that does not end. */
@@ -177,12 +205,28 @@ export class Chooser {
     const dialogue = this.#dialogue;
     const acts = options.kinds.length + options.skills.length > 0;
     const streams = (start: string): number | undefined => (this.#needsLook(start) ? undefined : wordsStart(start));
+    let lost: { detour: Detour; kind: Kind } | undefined;
+    let isWeighed = false;
+    const enough = (start: string): string | undefined => {
+      const begun = !isWeighed && dialogue.sureness < DOUBTFUL && commandBegun(start);
+      if (begun) {
+        isWeighed = true;
+        const detour = detourFrom(begun.command, begun.kind, meaningIn(start) ?? dialogue.goal, dialogue);
+        lost = detour && { detour, kind: begun.kind };
+      }
+      return lost ? start : ((options.meaning ? stepsSaid(start) : undefined) ?? blindStart(start, options));
+    };
     const { message, streamed } = await dialogue.draw({
       grammar: grammarOf(options),
       temperature,
-      enough: options.meaning ? stepsSaid : undefined,
+      enough,
       streams: options.answer ? streams : undefined,
     });
+    if (lost) {
+      const meaning = meaningIn(message.content);
+      if (meaning) dialogue.turnTo(meaning, "whole");
+      return this.#take(lost.detour, lost.kind, options);
+    }
     const [call] = message.calls ?? [];
     const reply = message.content;
     const choice: Choice = call
@@ -209,6 +253,10 @@ export class Chooser {
         : countsText(goal) || (choice.action === "command" && asksHowMany(goal));
     return { ...chosen, choice: { ...choice, kind: counts && !/\b(?:each|per)\b/.test(goal) ? "Count" : "Question" } };
   }
+}
+
+function chosenByCode(choice: Choice): Chosen {
+  return { choice, reply: "", writer: anyCommand("", true) };
 }
 
 /** Any command, after the same opening words. */

@@ -52,12 +52,18 @@ export function searchCommand(text: string, whole: boolean, skipped: readonly st
   return `grep -rniIF${whole ? "w" : ""}${skips} -e ${quoted(text)} .`;
 }
 
+/** The lines, in all files, that have each of the texts. */
+export function sieveCommand(search: string, texts: readonly string[]): string {
+  return [search, ...texts.map((text) => `grep -iF -e ${quoted(text)}`)].join(" | ");
+}
+
 /** Each line is found by its text where that is the only such line, so that the command can be saved and run again. */
 export function editCommand(path: string, text: string, edits: readonly LineEdit[], tools: Tools): string {
   const scripts = edits.map(({ line, old, new: changed }) => {
     const isOnly = text.split(old).length === 2 && edits.length === 1;
     if (changed === undefined) return isOnly ? `/${pattern(old)}/d` : `${line}d`;
-    return `${isOnly ? "" : line}s/${pattern(old)}/${replacement(changed)}/`;
+    const lines = text.includes("\r\n") ? changed.replaceAll("\n", "\r\n") : changed;
+    return `${isOnly ? "" : line}s/${pattern(old)}/${replacement(lines)}/`;
   });
   return `${sed(tools)} ${quoted(scripts.join("; "))} ${word(path)}`;
 }

@@ -1,8 +1,10 @@
 import { sections } from "../../../base/text.ts";
+import { AskError } from "../../../core/errors.ts";
 import { hintLines, requestMessage } from "../../../core/messages.ts";
-import type { Call, FunctionSpec, Message } from "../../../core/model.ts";
+import type { Call, FunctionSpec, Message, TokenOdds } from "../../../core/model.ts";
 import type { Prompt, Turn } from "../../../core/request.ts";
 import { COMMAND } from "../../../core/selection.ts";
+import type { CommandResult } from "../../../core/shell.ts";
 import type { Example } from "../../../core/skill.ts";
 import { alternating } from "../../../model/alternating.ts";
 import { demands } from "../../prompt.ts";
@@ -11,21 +13,23 @@ import { adviceOf, type Coaching, ownHints, recalledIn } from "../examples.ts";
 import { written } from "../notation.ts";
 import { toolsSection } from "../prompt.ts";
 import { isForBrowser, isPlainlyFor, toolsFor } from "../skills.ts";
-import { meaningIn } from "./choice.ts";
-import { word } from "./commands.ts";
-import { isEnglish } from "./meaning.ts";
+import { isPlain, stepsIn } from "../steps.ts";
+import { asksHowTo } from "../wording.ts";
+import { isEnglish, turnsOnToday } from "./meaning.ts";
 import { folderText, likelyText, requestText, taskPrompt, WORKED_NAMES, WORKED_TURNS } from "./prompt.ts";
-import { NO_SURVEY, type Survey, survey, type Word, wordsOf } from "./survey.ts";
+import { likelyFiles } from "./scope.ts";
+import { NO_SURVEY, type Survey, survey } from "./survey.ts";
+import { type Word, wordsOf } from "./words.ts";
 
 /** What carries a typed action out, or why it cannot be done. */
 export type Plan =
-  /** Commands that code wrote: one whose output is the result, one for the model to answer from, and one that does `parts` things. */
+  /** Commands that code wrote: one whose output is the result, one for the model to answer from, and an edit. */
   | { show: string }
   | { read: string; path?: string }
-  | { change: string; parts?: number }
+  | { change: string }
   /** A command that the model wrote, which is yet to be tried, and the way to have it write another. */
   | { written: string; writer: Writer }
-  | { call: Call }
+  | { call: Call; output: string }
   | { problem: string };
 
 export interface Writer {
@@ -38,6 +42,12 @@ export interface Writer {
 const RUNS_ON = /^[\s\S]*?\$ .*?(?: \| grep [^|]*?){3}(?= \| grep )/;
 /** In characters. A longer request says much beside its point. */
 const LONGEST_SHORT_REQUEST = 120;
+/** A command with lower odds is mostly wrong, and a second opinion on one with higher odds only repeats it. */
+export const [DOUBTFUL, SURE] = [0.02, 0.3];
+/** It is writing noise, which is not worth the wait. */
+const HOPELESS = 1e-6;
+const TRIAL_MS = 3000;
+const LONGEST_WORDING = 200;
 /** In characters: enough to tell how a step went. */
 export const GLIMPSE = 500;
 
@@ -51,16 +61,27 @@ export class Dialogue {
   readonly request: string;
   /** What is being worked on: the model's plain English for the request or for one step of it, or else the request. */
   goal: string;
-  /** The model has said what the request means, so the goal is in English. */
-  understood = false;
+  /** The goal is plain English: the request was, or the model has said what it means. */
+  understood: boolean;
+  /** The steps that a plain request has, if it has several. */
+  readonly steps: string[];
+  /** The files that it has been shown, and those that the last command acted on. */
+  readonly seen = new Set<string>();
+  operands: readonly string[] = [];
   /** All that was said of the goal. Its names and numbers are the ones to use. */
   brief: string;
   survey: Survey;
+  /** The odds that it gave to its last command or query, or to what it has written of it so far. 1 where a server does not tell. */
+  sureness = 1;
+  /** It has had no good command for this goal, and has been sent another way. */
+  isDiverted = false;
+  /** It has been sent to a file that it did not choose, and which may well lack the answer. */
+  isGuessing = false;
   /** The skills that the request points to, and whether it is plainly for one of them. */
   readonly skills: readonly FunctionSpec[];
   readonly needsSkill: boolean;
   /** What it has seen that is not the user's, and might copy from. */
-  readonly examples: readonly Example[];
+  readonly examples: Example[];
   readonly prompt: Prompt;
   readonly #said: Message[] = [];
 
@@ -78,24 +99,32 @@ export class Dialogue {
     this.needsSkill = named || (!found.twin && this.skills.some((skill) => isPlainlyFor(skill, turn)));
     // It copies whatever it is shown, so of the cookbook it gets only an example that asks nearly the same.
     const isWanted = (example: Example): boolean =>
-      recalled.includes(example) || (example === found.twin && !seen.isAboutFiles);
+      recalled.includes(example) ||
+      (example === found.twin && (seen.likely.length === 0 || (found.opening !== undefined && !seen.isAboutFiles)));
     const advice = (found.twin ? [found.twin] : found.near).filter(isWanted).slice(-1);
     this.examples = [WORKED_NAMES, ...advice];
+
+    this.understood = isPlain(words);
+    const steps = this.understood && usesShell && !this.needsSkill && !asksHowTo(words) ? stepsIn(words) : [];
+    this.steps = coaching.levers.steps && steps.length > 1 ? steps : [];
+    // Shown the later steps, it does them all in the first, and without a look.
+    const [first = words] = this.steps;
+    if (first !== words) this.turnTo(first, "step");
 
     const system = taskPrompt(coaching.os);
     const own = ownHints(hints);
     const worked = coaching.levers.fixed ? WORKED_TURNS : [];
     const folder = folderText(seen.listing, seen.branches);
-    const clues = [...seen.clues, likelyText(seen.likely.slice(0, 1).map(word).join(" ")), ...advice.map(adviceOf)];
-    const asked = requestMessage(requestText(words, clues), attachments);
+    const clues = [...seen.clues, likelyText(likelyFiles(this.survey, first)), ...advice.map(adviceOf)];
+    const asked = requestMessage(requestText(first, clues), attachments);
     const request = sections(asked.content, ...demands(turn.request));
     const earlier = written(history, GLIMPSE);
     const messages = alternating([
-      { role: "system", content: sections(system, hintLines(own)) },
+      { role: "system", content: system },
       ...worked,
       ...(folder ? [{ role: "user", content: folder } as const] : []),
       ...earlier,
-      { role: "user", content: sections(toolsSection(this.skills), request), pictures: asked.pictures },
+      { role: "user", content: sections(hintLines(own), toolsSection(this.skills), request), pictures: asked.pictures },
     ]);
     this.prompt = {
       messages,
@@ -116,12 +145,13 @@ export class Dialogue {
   }
 
   get isShort(): boolean {
-    return this.request.length <= LONGEST_SHORT_REQUEST;
+    return this.brief.length <= LONGEST_SHORT_REQUEST;
   }
 
   /** How the goal is put to it again. Its own English may have lost a name, so the user's is better where there is one. */
   get wording(): string {
-    return this.isShort && isEnglish(this.brief, this.goal) ? this.brief : this.goal;
+    const text = this.brief.length <= LONGEST_WORDING && isEnglish(this.brief, this.goal) ? this.brief : this.goal;
+    return turnsOnToday(this.goal) ? `${text} (today is ${new Date().toLocaleDateString("sv")})` : text;
   }
 
   /** What to look for in files. */
@@ -129,13 +159,16 @@ export class Dialogue {
     return wordsOf(this.#sought);
   }
 
+  /** A file's name in the model's English is only its guess. */
   get #sought(): string {
-    return this.isShort && this.brief !== this.goal ? `${this.brief} ${this.goal}` : this.goal;
+    const meant = this.goal.replace(/\S+\.[a-z]\w{0,4}\b/g, (name) => (this.request.includes(name) ? name : ""));
+    return this.brief.length <= LONGEST_WORDING && this.brief !== this.goal ? `${this.brief} ${meant}` : meant;
   }
 
-  /** Takes the model's English for the whole request, or for one step. Its words may lead to other files. */
+  /** Takes the plain English for the whole request, or for one step. Its words may lead to other files. */
   turnTo(goal: string, part: "whole" | "step"): void {
     [this.goal, this.brief, this.understood] = [goal, part === "step" ? goal : this.request, true];
+    if (part === "step") [this.isDiverted, this.isGuessing] = [false, false];
     this.lookAgain();
   }
 
@@ -150,12 +183,24 @@ export class Dialogue {
   draw(drawing: Omit<Drawing, "messages">): ReturnType<typeof drawText> {
     const messages = alternating([...this.prompt.messages, ...this.#said]);
     const enough = (start: string): string | undefined =>
-      drawing.enough?.(start) ?? (this.understood || meaningIn(start) ? RUNS_ON.exec(start)?.[0] : undefined);
-    return drawText(
-      this.turn,
-      { ...drawing, messages, enough: drawing.wordy ? undefined : enough },
-      this.coaching.levers,
-    );
+      drawing.enough?.(start) ??
+      (start.startsWith("$") && this.#said.length === 0 ? undefined : RUNS_ON.exec(start)?.[0]);
+    let written = "";
+    this.sureness = 1;
+    const onOdds = ({ text, probability }: TokenOdds): void => {
+      // Any wording will do for a commit's message.
+      if (/\$|^SELECT/.test(written) && !/ -\w*m ["'][^"']*$/.test(written)) this.sureness *= probability;
+      written += text;
+    };
+    const { turn, coaching } = this;
+    const watched = {
+      ...drawing,
+      messages,
+      onOdds,
+      enough: drawing.wordy ? undefined : enough,
+      isHopeless: () => !drawing.wordy && this.sureness < HOPELESS,
+    };
+    return drawText(turn, coaching.levers.odds ? watched : { ...watched, onOdds: undefined }, coaching.levers);
   }
 
   keep(reply: string): void {
@@ -177,6 +222,16 @@ export class Dialogue {
     const { content } = (await this.draw(drawing)).message;
     this.keep(content);
     return content.trim();
+  }
+
+  /** Runs a read unseen. Undefined where that would need the user's leave. */
+  async tryRead(command: string): Promise<CommandResult | undefined> {
+    const { shell } = this.turn.unseen;
+    if ((await shell.assess(command)).level !== "read") return undefined;
+    return shell.run(command, { isolated: true, capture: true, timeoutMs: TRIAL_MS }).catch((error: unknown) => {
+      if (error instanceof AskError && error.kind === "refused") return undefined;
+      throw error;
+    });
   }
 
   /** The user waits for seconds, so they see what for. */

@@ -1,158 +1,108 @@
-// A change to a file's text. The model picks real lines and writes each anew, and code makes the command.
+// A change to the text of files. The model writes a few of their lines anew, as it would for a person, and code makes a
+// command of the difference. Asked to name the line first, it takes the first that has a word of the request.
 import { parseJson } from "../../../core/schema.ts";
-import { oneOf } from "./choice.ts";
 import { appendCommand, editCommand, type LineEdit } from "./commands.ts";
 import type { Dialogue, Plan } from "./dialogue.ts";
-import { mayAdd, onlyAdds, onlyRemoves } from "./meaning.ts";
-import { askForCommand, newFile, pipelineFrom } from "./pipeline.ts";
-import { editingText, retryText } from "./prompt.ts";
-import { LONGEST_TEXT, SHORT_TEXT } from "./reading.ts";
-import { type FileText, TABLE } from "./survey.ts";
+import { excerptOf } from "./excerpt.ts";
+import { askForCommand, pipelineFrom } from "./pipeline.ts";
+import { editingText, FENCE, retryText } from "./prompt.ts";
+import { type Change, changesIn } from "./rewrite.ts";
+import { TABLE } from "./survey.ts";
+import { wordsOf } from "./words.ts";
 
-interface Line {
-  /** From 1. */
-  line: number;
-  /** Without its indentation and its end, which are not the model's business. */
-  old: string;
-  /** What the model is shown, and what it must say to pick the line. */
-  shown: string;
-  name: string;
-  /** It has a word of the request. */
-  isAskedFor: boolean;
-}
+const REWRITE = /^```.*\n([\s\S]*?)^```/m;
+const TRIES = 2;
+const SPARE_LINES = 6;
 
-type Change = LineEdit & Pick<Line, "isAskedFor">;
-
-const MOST_EDITS = 4;
-const EDIT = /^(?:Old: `(?<old>.+)`\nNew: `(?<new>.+)`|Remove: `(?<removed>.+)`|Add: `(?<added>.+)`)$/gm;
-
-export async function edit(path: string, { text, whole }: FileText, dialogue: Dialogue): Promise<Plan> {
-  const lines = linesToShow(path, text, dialogue);
-  const shown = lines.map((one) => one.shown).join("\n");
-  if (!whole || newFile(dialogue) || shown.length > LONGEST_TEXT) return askForCommand(path, "Change", dialogue);
-
-  dialogue.show(`Working out the change to ${path}`);
-  const writer = pipelineFrom(path, "Change", dialogue);
-  const grammar = editGrammar(writer.grammar, lines, dialogue);
-  let asked = editingText(shown, dialogue.wording);
+export async function edit(paths: readonly string[], dialogue: Dialogue): Promise<Plan> {
+  const lines = excerptOf(paths, dialogue);
+  if (!lines) return askForCommand(paths, "Change", dialogue);
+  const files = [...new Set(lines.flatMap(({ places }) => places.map(({ path }) => path)))];
+  const [path = paths[0] ?? ""] = files;
+  if (lines.length === 0) return askForCommand([path], "Change", dialogue);
+  const name = files.length > 1 ? "Lines of several files" : path;
+  dialogue.show(`Working out the change to ${files.join(", ")}`);
+  const filter = files.length > 1 ? undefined : pipelineFrom([path], "Change", dialogue);
+  const rewrite = String.raw`"${FENCE}\n" ([^\n\x60] [^\n]* "\n"){0,${lines.length + SPARE_LINES}} "${FENCE}"`;
+  let grammar = filter ? `${filter.grammar} | ${rewrite}` : `root ::= ${rewrite}`;
+  let asked = editingText(name, lines.map(({ text }) => text).join("\n"), dialogue.wording);
   for (let tries = 1; ; tries++) {
-    // Where no line has a word of the request, the change is to all of them.
-    const isOfAll = tries > 1 && !lines.some(({ isAskedFor }) => isAskedFor) && !onlyAdds(dialogue.goal);
-    const reply = await dialogue.ask(asked, { grammar: isOfAll ? writer.grammar : grammar, temperature: 0 });
-    const written = reply.startsWith("$ ") && writer.commandIn(reply);
-    if (written) return { written, writer };
-    const { changes, additions } = editsIn(reply, lines, dialogue);
-    const problem = problemWith(path, text, changes, additions);
-    if (problem && tries > 1) return { problem };
-    if (!problem) {
-      const commands = [
-        changes.length > 0 && editCommand(path, text, changes, dialogue.coaching.tools),
-        additions.length > 0 && appendCommand(path, text, additions),
-      ];
-      return { change: commands.filter(Boolean).join(" && "), parts: changes.length + additions.length };
-    }
-    asked = retryText(problem, dialogue.goal);
+    const reply = await dialogue.ask(asked, { grammar, temperature: 0, wordy: true });
+    const written = reply.startsWith("$ ") && filter?.commandIn(reply);
+    if (written && filter) return { written, writer: filter };
+    const [, text] = REWRITE.exec(reply) ?? [];
+    const rewritten = text?.split("\n").filter((line) => line.trim()) ?? lines.map((line) => line.text);
+    const { changes, others } = await changesIn(rewritten, lines, dialogue);
+    // It has set out to sort or reshape the whole file, which it cannot do by eye.
+    const isOfAll = others > (changes.length > 0 ? 1 : 0);
+    const problem = isOfAll
+      ? "Use a command for that."
+      : (problemWith(changes, dialogue) ?? (tries === 1 ? lackIn(changes, dialogue) : undefined));
+    if (!problem) return { change: commandFor(changes, dialogue) };
+    if (tries === TRIES) return { problem };
+    if (isOfAll && filter) grammar = filter.grammar;
+    asked = retryText(problem, dialogue.wording);
   }
 }
 
-function editGrammar(pipeline: string, lines: readonly Line[], { goal, understood }: Dialogue): string {
-  const names = (some: readonly Line[]): string => `(${oneOf(some.map(({ name }) => name))})`;
-  const removable = onlyAdds(goal) ? [] : lines.filter(({ isAskedFor }) => isAskedFor);
-  // Offered every line, it takes the first.
-  const changeable = removable.length > 0 && understood ? removable : lines;
-  const edits = [
-    lines.length > 0 && String.raw`"Old: \x60" ${names(changeable)} "\x60\nNew: " text`,
-    removable.length > 0 && String.raw`"Remove: \x60" ${names(removable)} "\x60"`,
-    (!understood || mayAdd(goal) || removable.length === 0) && '"Add: " text',
+function problemWith(changes: readonly Change[], { survey, wording }: Dialogue): string | undefined {
+  if (changes.length === 0) return "That changes nothing.";
+  for (const [path, edits] of editsOf(changes)) {
+    const before = survey.texts.get(path)?.text ?? "";
+    const lines: (string | undefined)[] = before.split("\n");
+    for (const edit of edits) lines[edit.line - 1] = edit.new;
+    const after = lines.filter((line) => line !== undefined).join("\n");
+    if (parseJson(before) !== undefined && parseJson(after) === undefined) return "That is no valid JSON.";
+    const cells = (row: string): number => row.replace(/"[^"]*"/g, "").split(/[,;\t]/).length;
+    const rows = edits.flatMap((edit) => edit.new?.split("\n") ?? []);
+    if (TABLE.test(path) && rows.some((row) => cells(row) !== cells(before.split("\n")[0] ?? "")))
+      return "That row has other columns.";
+  }
+  const texts = [...editsOf(changes).keys()].map((path) => `${path}\n${survey.texts.get(path)?.text}`);
+  const known = [...texts, ...changes.flatMap(({ text }) => text)].join("\n");
+  const lacking = wording.match(/\S+@\S+\w|\b\d+\.\d+\.\d+\b/g)?.find((value) => !known.includes(value));
+  return lacking && `The new text must have ${lacking}.`;
+}
+
+/** What is to be added is named first. Without that name, the model has changed some other line. */
+function lackIn(changes: readonly Change[], { goal, survey }: Dialogue): string | undefined {
+  const paths = [...editsOf(changes).keys()];
+  const texts = [
+    ...paths.map((path) => `${path}\n${survey.texts.get(path)?.text}`),
+    ...changes.flatMap(({ text }) => text),
   ];
-  return String.raw`${pipeline} | edit ("\n" edit){0,${MOST_EDITS - 1}}
-edit ::= ${edits.filter(Boolean).join(" | ")}
-text ::= "\x60" [^\n]+ "\x60"`;
+  const [first] = wordsOf(goal);
+  return first && /^add\b/i.test(goal) && !first.pattern.test(texts.join("\n"))
+    ? `Add a new line for ${first.text}.`
+    : undefined;
 }
 
-/** Asked to add a line, the model often gives it as the new text of the line that it is to follow. */
-function editsIn(
-  reply: string,
-  lines: readonly Line[],
-  { goal }: Dialogue,
-): { changes: Change[]; additions: string[] } {
-  const adds = onlyAdds(goal);
-  const changes = new Map<number, Change>();
-  const additions = new Set<string>();
-  for (const { groups: { old, new: written, removed, added } = {} } of reply.matchAll(EDIT)) {
-    const found = lines.find(({ name }) => name === (old ?? removed)?.trim());
-    const text = written?.replace(/ \(line \d+\)$/, "").trim();
-    // Asked to remove a line, it may make a comment of it.
-    const changed = found && onlyRemoves(goal) && text?.includes(found.old) ? undefined : text;
-    const isNewLine = adds && found && changed && !wordsIn(found.old).every((part) => wordsIn(changed).includes(part));
-    const addition = isNewLine ? changed : added;
-    if (addition && lines.some((one) => one.old === addition.trim())) continue;
-    if (isNewLine && /^\s/.test(found.shown)) changes.set(found.line, { ...found, new: followedBy(found, changed) });
-    else if (addition) additions.add(addition);
-    else if (found && changed !== found.old && !changes.has(found.line))
-      changes.set(found.line, { ...found, new: changed });
+function editsOf(changes: readonly Change[]): Map<string, LineEdit[]> {
+  const edits = new Map<string, LineEdit[]>();
+  for (const { line, text } of changes) {
+    for (const { path, number } of line.places) {
+      const edit = { line: number, old: line.text, new: text.length > 0 ? text.join("\n") : undefined };
+      edits.set(path, [...(edits.get(path) ?? []), edit]);
+    }
   }
-  return { changes: [...changes.values()], additions: [...additions] };
+  return edits;
 }
 
-/** The line and a new one below it, with the commas that a list of such lines needs. */
-function followedBy({ old, shown }: Line, added: string): string {
-  const bare = added.replace(/,$/, "");
-  const [first, second] = old.endsWith(",") ? [old, `${bare},`] : [old.startsWith('"') ? `${old},` : old, bare];
-  return `${first}\n${/^\s*/.exec(shown)?.[0]}${second}`;
-}
-
-/** All of a short file. Of a table or a longer file, the top and what is near the request's rarest words. */
-function linesToShow(path: string, text: string, { words, coaching }: Dialogue): Line[] {
-  const every = text.split("\n").map((line, at) => ({ line: at + 1, old: line.trim(), shown: line.trimEnd() }));
-  const holders = words
-    .filter(({ pattern }) => !pattern.test(path))
-    .map(({ pattern }) => every.filter(({ old }) => pattern.test(old)))
-    .filter((some) => some.length > 0);
-  const fewest = Math.min(...holders.map((some) => some.length));
-  const matches = holders.filter((some) => some.length <= Math.max(2, fewest * 2)).flat();
-  const [top, reach, room] = TABLE.test(path) ? [1, 0, 300] : [0, 2, matches.length > 0 ? 300 : SHORT_TEXT];
-  const isNear = (line: number): boolean =>
-    line <= Math.max(top, matches.length > 0 ? 0 : 2) || matches.some((match) => Math.abs(match.line - line) <= reach);
-  const lines = every
-    .filter(({ line, old }) => old && (text.length <= room || isNear(line)))
-    .filter(({ old }) => !/[\0-\x08\x0b-\x1f]/.test(old) && !coaching.place.holdsSecret(old));
-  // A line's number tells it from another with the same text.
-  const isTwice = (old: string): boolean => /\p{L}/u.test(old) && lines.filter((other) => other.old === old).length > 1;
-  return lines.map(({ line, old, shown }) => {
-    const isAskedFor = words.some(({ pattern }) => pattern.test(old));
-    const mark = isAskedFor && lines.length < 200 && isTwice(old) ? ` (line ${line})` : "";
-    return { line, old, shown: shown + mark, name: old + mark, isAskedFor };
+function commandFor(changes: readonly Change[], { survey, coaching }: Dialogue): string {
+  const commands = [...editsOf(changes)].flatMap(([path, edits]) => {
+    const text = survey.texts.get(path)?.text ?? "";
+    const end = text.trimEnd().split("\n").length;
+    const atEnd = edits.find(({ line, old, new: changed }) => line === end && changed?.startsWith(`${old}\n`));
+    const within = edits.filter((edit) => edit !== atEnd).map(withoutIndent);
+    return [
+      within.length > 0 && editCommand(path, text, within, coaching.tools),
+      atEnd?.new && appendCommand(path, text, atEnd.new.split("\n").slice(1)),
+    ];
   });
+  return commands.filter(Boolean).join(" && ");
 }
 
-/** An edit may touch only a line that the request has a word of, or else must keep some of that line. */
-function problemWith(
-  path: string,
-  text: string,
-  edits: readonly Change[],
-  added: readonly string[],
-): string | undefined {
-  if (edits.length + added.length === 0) return "That changes nothing.";
-  const lines = text.split("\n");
-  const cells = (row: string): number => row.split(/[,;\t]/).length;
-  for (const { line, old, new: changed, isAskedFor } of edits) {
-    if (!isAskedFor && !wordsIn(old).some((part) => wordsIn(changed).includes(part)))
-      return `That would lose the line: ${old}`;
-    const lost = [...old].find((sign) => /[^\p{L}\p{N}]/u.test(sign) && !changed?.includes(sign));
-    const isOfAll =
-      String(wordsIn(old)) === String(wordsIn(changed)) && lost && text.split(lost).length > old.split(lost).length;
-    if (!edits.some((other) => other.isAskedFor) && (edits.length > 1 || isOfAll))
-      return "Change all the lines at once.";
-    if (TABLE.test(path) && changed && cells(old) !== cells(changed)) return "That row has other columns.";
-    lines[line - 1] = (lines[line - 1] ?? "").replace(old, () => changed ?? "");
-  }
-  if (TABLE.test(path) && added.some((row) => cells(row) !== cells(lines[0] ?? "")))
-    return "That row has other columns.";
-  const isBroken = parseJson(text) !== undefined && parseJson([...lines, ...added].join("\n")) === undefined;
-  return isBroken ? "That is no valid JSON." : undefined;
-}
-
-function wordsIn(line = ""): string[] {
-  return line.toLowerCase().match(/\p{L}+/gu) ?? line.match(/\d+/g) ?? [];
+/** The line keeps the indentation that it has, whatever the model made of it. */
+function withoutIndent(edit: LineEdit): LineEdit {
+  return { ...edit, old: edit.old.trimStart(), new: edit.new?.trimStart() };
 }

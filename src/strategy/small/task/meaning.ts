@@ -1,140 +1,63 @@
-// What a goal asks for. A goal is the model's own plain English for the request, so these hold in any language.
+// What a goal asks for. A goal is plain English, the user's or else the model's, so these hold in any language.
 import { terms } from "../../../base/rank.ts";
 
-const NUMBER = /\b(?:how (?:many|much|often|long|big|large|old)|count|number|total|sum|average|size)\b/i;
-const HOW_MANY = /^(?:how many|count)\b|\b(?:number|count) of\b/i;
-const COUNTS_TEXT = /^count\b|\b(?:how many|number of) (?:\w+ )?(?:lines|words|times|characters|occurrences)\b/i;
-const OF_FILES =
-  /\b(?:how many|number of|count(?: the| all)?) (?:(?!lines|words|of)\S+ ){0,2}(?:files|folders|(?:sub)?directories|extensions)\b|\b(?:modified|older than|newer than|size|bytes|[kmg]b|permissions?|executable)\b/i;
-const COUNTS_FILES = /\b(?:how many|number of|count(?: the| all)?) (?:(?!lines|words|of|times)\S+ ){0,2}files\b/i;
-const PLACES =
-  /^(?:where\b|(?:in )?(?:which|what) (?:\w+ )?(?:file|note|document|script|module)s?\b(?! (?:is|are|was|were|has|have) (?:the|been)))/i;
-const COLUMNS = /^(?:what|which|list|show)(?: \w+){0,2} (?:columns|column names|headers?|fields)\b/i;
-const ONE_OF_THEM = /\b(?:last|latest|first|newest|oldest|largest|biggest|smallest|longest|shortest|recent)\b/i;
-const DELETION =
-  /\b(?:delet|remov|clean|clear|drop|rid\b|discard|eras|purg|prun|trash|bin\b|wipe|dedup|uninstall|mov|replac|keep|free|tidy|reset|rm\b|convert|renam)/i;
-const ADDITION = /^(?:add|append|insert|include|put)\b/i;
-const MAY_ADD = /\b(?:add|append|insert|includ|put|ignor|writ|new|note|record|creat|enabl|allow)/i;
-const REPLACEMENT =
-  /^(?:replace|rename|change|correct|fix|update)\b.*? ["'`]?([^\s"'`]+)["'`]? (?:with|to) ["'`]?([^\s"'`,]*[^\s"'`,.])/i;
-const NO_NEED = /\b(?:no|not|don'?t|never|anymore|enough|gone|away|out|lose|kill|nuke|toss|junk|without)\b/i;
-const OWN = /\b(?:my|our|we|us|here|this (?:project|repo\w*|folder|app\w*|code))\b/i;
-const ONE_LEVEL = /\b(?:not|no|without|exclud\w+|ignor\w+)\b[^.]*\b(?:sub-?(?:director|folder)|recursi)|\bdirectly\b/i;
-const ORDER =
-  "(?:add|append|change|clear|commit|compress|convert|copy|create|delete|drop|empty|extract|make|merge|move|push|put|" +
-  "remove|rename|replace|run|save|set|sort|stage|switch|tag|unzip|update|write|zip)\\b";
-/** Before an order. What comes after a plain "and" or a comma might otherwise be a second object. */
-const NEXT_STEP = new RegExp(`(?:[,.;] (?:and )?| and )(?:then |after that,? |(?=${ORDER}))| then `, "i");
-const MAKES_PLACE = /^(?:create|make) an? (?:\S+ ){0,2}(?:file|folder|directory)\b(?!.* from )/i;
-const RESHAPES = /\b(?:columns?|fields?|only|just|names?|ids?|address\w*|replac\w+|without|extract\w*)\b/i;
-/** Every change to a file is saved. */
-const ONLY_SAVES = /,? (?:and|then|and then) save(?: it| them| the (?:changes?|file|result))?(?=\.?$)/i;
+type Test = (goal: string) => boolean;
+
+/** The parts of a file's name are no words of the goal. */
+function says(pattern: RegExp): Test {
+  return (goal) => pattern.test(goal.replace(/[\w/-]+\.[a-z]\w*/g, "it"));
+}
+
+// Questions
+
+export const mayBeNumber: Test = says(
+  /\b(?:how (?:many|much|often|long|big|large|old)|count|number|total|sum|average|size)\b/i,
+);
+export const asksHowMany: Test = says(/^(?:how many|count)\b|\b(?:number|count) of\b/i);
+export const asksForSum: Test = says(/\b(?:total|sum|add up|altogether|how much|combined)\b/i);
+/** Its answer comes from all lines together. */
+export const aggregates: Test = says(
+  /\b(?:how (?:many|often)|count|number of|most(?! recent)|top|least|unique|different|total|average|each)\b/i,
+);
+/** No line states the answer, so it must be worked out. */
+export const countsText: Test = says(
+  /^count\b|\b(?:how many|number of) (?:\w+ )?(?:lines|words|times|characters|occurrences)\b/i,
+);
+export const countsFiles: Test = says(
+  /\b(?:how many|number of|count(?: the| all)?) (?:(?!lines|words|of|times)\S+ ){0,2}files\b/i,
+);
+/** It turns on the files' names, sizes or dates, which their text does not show. */
+export const isAboutFileFacts: Test = says(
+  /\b(?:how many|number of|count(?: the| all)?) (?:(?!lines|words|of)\S+ ){0,2}(?:files|folders|(?:sub)?directories|extensions)\b|\b(?:modified|older than|newer than|size|bytes|[kmg]b|permissions?|executable|empty|duplicates?|(?:big|larg|small|new|old)est)\b/i,
+);
+/** The answer is the names of the files that have something. */
+export const asksWhere: Test = says(
+  /\banywhere\b|^(?:where\b|(?:in )?(?:which|what) (?:\w+ )?(?:file|note|document|script|module)s?\b(?! (?:is|are|was|were|has|have) (?:the|been)))/i,
+);
+/** Of like files, it wants all that have something. Reading them, the model would name only the first. */
+export const asksWhichHave: Test = says(
+  /^which \w+s (?:have|need|use|mention|contain|include)(?! (?:no|the (?:most|least|best|\w+est))\b)/i,
+);
+/** That a line has the word does not settle it, as with `sold: no`. */
+export const picksAmongFinds: Test = says(
+  /^(?!.*\b(?:where|there|in (?:the|this))\b)(?:which|what|who|when)\b.* (?:is|are|was|were)\b/i,
+);
+export const asksForColumns: Test = says(
+  /^(?:what|which|list|show)(?: \w+){0,2} (?:columns|column names|headers?|fields)\b/i,
+);
+/** It picks one of several like things, such as the latest note. */
+export const picksOne: Test = says(
+  /\b(?:last|latest|first|newest|oldest|largest|biggest|smallest|longest|shortest|recent)\b/i,
+);
+/** General knowledge cannot answer it. */
+export const isAboutOwnThings: Test = says(/\b(?:my|our|we|us|here|this (?:project|repo\w*|folder|app\w*|code))\b/i);
+export const isAboutGit: Test = says(
+  /^(?!.*ignor).*\b(?:git|\w*commit|branch|tag|\w*staged?\b|stash|merge|remote|origin|\w*tracked|push|who|undo|revert)/i,
+);
+export const turnsOnToday: Test = says(/\b(?:today|yesterday|tomorrow|(?:this|last|next) (?:week|month|year))/i);
+
 const WHICH_FILE =
   /^(?:which|what)(?: is| are| was)?(?: the)? (?:\w+ ){0,2}files?\b(?! (?:type|extension|size|format|system))/i;
-const ENDINGS =
-  /(?:^|\s|\*)\.?([a-z\d]{2,5})(?: files)?(?: (?:in|under|inside) [^,]+?)? (?:to|into|as) \*?\.([a-z\d]{1,5})\b(?!\S*\w)/i;
-const NEXT_PART = /[,;.]\s+(?:and |then )*|[，；。、]|\s(?:and |then )+/;
-
-export function mayBeNumber(goal: string): boolean {
-  return NUMBER.test(goal);
-}
-
-export function asksHowMany(goal: string): boolean {
-  return HOW_MANY.test(goal);
-}
-
-/** No line states the answer, so it must be worked out. */
-export function countsText(goal: string): boolean {
-  return COUNTS_TEXT.test(goal);
-}
-
-export function countsFiles(goal: string): boolean {
-  return COUNTS_FILES.test(goal);
-}
-
-/** It turns on the files' names, sizes or dates, which their text does not show. */
-export function isAboutFileFacts(goal: string): boolean {
-  return OF_FILES.test(goal);
-}
-
-/** The answer is the names of the files that have something. */
-export function asksWhere(goal: string): boolean {
-  return PLACES.test(goal);
-}
-
-export function asksForColumns(goal: string): boolean {
-  return COLUMNS.test(goal);
-}
-
-/** It picks one of several like things, such as the latest note. */
-export function picksOne(goal: string): boolean {
-  return ONE_OF_THEM.test(goal);
-}
-
-/** The model had no need to translate the request, since it has kept many of its plain words. */
-export function isEnglish(request: string, goal: string): boolean {
-  const plain = (text: string): string[] => terms(text.replace(/\S*[\d./_]\w\S*/g, ""));
-  const [said, meant] = [plain(request), new Set(plain(goal))];
-  return /^[\0-\x7f]*$/.test(request) && said.filter((term) => meant.has(term)).length * 4 >= said.length;
-}
-
-/** The model may sharpen the user's verb. So a request in English that is not terse must allow it too. */
-export function allowsDeletion(goal: string, request: string): boolean {
-  const isSpeltOut = terms(request).length > 4 && /\bthe\b/i.test(request);
-  return DELETION.test(goal) && (!isSpeltOut || DELETION.test(request) || NO_NEED.test(request));
-}
-
-export function mayAdd(goal: string): boolean {
-  return MAY_ADD.test(goal);
-}
-
-/** The word that is to go, and the one to take its place. */
-export function replacementIn(goal: string): { old: string; new: string } | undefined {
-  const [, old, changed] = REPLACEMENT.exec(goal) ?? [];
-  return old && changed ? { old, new: changed } : undefined;
-}
-
-export function onlyAdds(goal: string): boolean {
-  return ADDITION.test(goal) && !DELETION.test(goal);
-}
-
-/** General knowledge cannot answer it. */
-export function isAboutOwnThings(goal: string): boolean {
-  return OWN.test(goal);
-}
-
-export function sparesSubfolders(goal: string): boolean {
-  return ONE_LEVEL.test(goal);
-}
-
-/** How many things it may be asking for. */
-export function partsOf(goal: string): number {
-  return goal.split(NEXT_PART).filter(Boolean).length;
-}
-
-/** The goal's steps in order. A goal that changes nothing is one step, since only its last result is wanted. */
-export function stepsIn(goal: string): string[] {
-  // A message or a text in quotes may have any words.
-  const quotes = goal.match(/(?<!\w)(?:"[^"]*"|'[^']*')(?!\w)/g) ?? [];
-  const hidden = quotes.reduce((text, quote, at) => text.replace(quote, `\0${at}\0`), goal).replace(ONLY_SAVES, "");
-  const steps = hidden
-    .split(NEXT_STEP)
-    .map((step) => step.replace(/\0(\d+)\0/g, (_, at: string) => quotes[Number(at)] ?? ""));
-  if (steps.length < 2 || !steps.some((step) => new RegExp(`^${ORDER}`, "i").test(step))) return [goal];
-  // A place for what follows is made best together with it.
-  const [first = "", second, ...rest] = steps;
-  if (MAKES_PLACE.test(first)) steps.splice(0, steps.length, `${first} and ${second}`, ...rest);
-  return steps.map((step) => `${step.charAt(0).toUpperCase()}${step.slice(1).replace(/\.$/, "")}.`);
-}
-
-export function onlyRemoves(goal: string): boolean {
-  return /^(?:remove|delete|drop)\b/i.test(goal);
-}
-
-/** It may want a part of each line, and not the lines as they are. */
-export function mayReshape(goal: string): boolean {
-  return RESHAPES.test(goal);
-}
 
 /** What the answer must have in it, where the goal's first words tell. */
 export function namesSought(goal: string): "person" | "file" | undefined {
@@ -147,8 +70,67 @@ export function endPicked(goal: string): "first" | "last" | undefined {
   return /\b(?:oldest|earliest|first)\b/i.test(goal) ? "first" : undefined;
 }
 
+// Changes
+
+export const allowsDeletion: Test = says(
+  /\b(?:delet|remov|clean|clear|drop|discard|eras|purg|prun|trash|wipe|dedup|uninstall|mov|replac|keep|free|tidy|reset|convert|renam|strip|duplicat|merg|combin|(?:rid|bin|rm|cut|take|no|not|don'?t|never|anymore|enough|gone|away|out|lose|kill|nuke|toss|junk|without)\b)/i,
+);
+/** Lines are to go, and not only to change. */
+export const removesText: Test = says(
+  /\b(?:remov|delet|drop|rid\b|strip|eras|clean|clear|discard|cut\b|tak\w+\b.* o(?:ut|ff)\b|no longer|dedup|duplicat)/i,
+);
+export const onlyAdds: Test = says(
+  /^(?!.*\b(?:instead|replac|back\b|at \d))(?:(?:add|append|insert|include|put|log|record|note)\b|.*\b(?:git)?ignores?\b)/i,
+);
+/** It orders something done to files as wholes. */
+export const handlesFiles: Test = says(
+  /\b(?:files?|filenames?|folders?|director\w+|merge|combine|archive|(?:un|g)?zip|copy|compress|extract|executable|permissions?|back ?up)\b/i,
+);
+/** It may want a part of each line, and not the lines as they are. */
+export const mayReshape: Test = says(
+  /\b(?:columns?|fields?|only|just|names?|ids?|address\w*|replac\w+|without|extract\w*)\b/i,
+);
+
+const REPLACEMENT =
+  /^(?:replace|rename|change|correct|fix|update)\b.*? ["'`]?([^\s"'`]+?)["'`]?(?: (?:method|function|variable|class|typo))? (?:with|to|->|→) ["'`]?([^\s"'`,]*[^\s"'`,.])["'`]?(.*)/i;
+const ENDINGS =
+  /(?:^|\s|\*)\.?([a-z\d]{2,5})(?: files)?(?: (?:in|under|inside) [^,]+?)? (?:to|into|as) \*?\.([a-z\d]{1,5})\b(?!\S*\w)/i;
+
+/** The word that is to go, and the one to take its place. `isOutright` when no condition spares some of its places. */
+export function replacementIn(goal: string): { old: string; new: string; isOutright: boolean } | undefined {
+  const [, old, changed, rest = ""] = REPLACEMENT.exec(goal) ?? [];
+  const isOutright =
+    !/^(?:change|update)/i.test(goal) && !/\b(?:for|of|where|when|if|only|first|last|line)\b/i.test(rest);
+  return old && changed ? { old, new: changed, isOutright } : undefined;
+}
+
 /** The ending that some files have, and the one that they are to get. */
 export function endingsIn(goal: string): [old: string, changed: string] | undefined {
   const [, old, changed] = ENDINGS.exec(goal) ?? [];
   return old && changed ? [`.${old.toLowerCase()}`, `.${changed}`] : undefined;
+}
+
+// Which files
+
+export const isForAll: Test = says(/\b(?:all|every\w*|wherever|anywhere|throughout|across|each|both|too)\b/i);
+export const isEverywhere: Test = says(/\b(?:every(?:where|thing)|wherever|anywhere|throughout)\b/i);
+export const reachesSubfolders: Test = says(/\b(?:under (?:this|here|the current)|recursively|everywhere)\b/i);
+export const sparesSubfolders: Test = says(
+  /\b(?:not|no|without|exclud\w+|ignor\w+)\b[^.]*\b(?:sub-?(?:director|folder)|recursi)|\bdirectly\b/i,
+);
+/** It may name files in order to leave them alone. */
+export const maySpare: Test = says(
+  /\b(?:except|excluding|other than|apart from|but|not|keep\w*|leav\w+|without|only|just)\b/i,
+);
+/** It is about the files of the step before. */
+export const isAboutThose: Test = says(/^\w+ (?:them\b|(?:all )?(?:those|these)\b|the originals?\b)/i);
+
+const ENGLISH = /\b(?:the|what|whats|which|how|who|my|our|and|this|that|with|from|should|it|its|off|into|there)\b/i;
+
+/** The user wrote English: they used its commonest words, or the model has kept many of theirs. */
+export function isEnglish(request: string, goal: string): boolean {
+  const plain = (text: string): string[] => terms(text.replace(/\S*[\d./_]\w\S*/g, ""));
+  const [said, meant] = [plain(request), new Set(plain(goal))];
+  const isKept = said.filter((term) => meant.has(term)).length * 4 >= said.length;
+  return ENGLISH.test(request) || (isKept && /^[\0-\x7f]*$/.test(request));
 }

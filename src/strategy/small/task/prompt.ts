@@ -7,9 +7,10 @@ import type { Example } from "../../../core/skill.ts";
 import { failureText, TOOL_TURNS, turns } from "../prompt.ts";
 
 export const NOT_THERE = "NONE";
+export const FENCE = "```";
 
 export function taskPrompt(os: string): string {
-  return `You are ask, an assistant in a terminal on ${os}. Put each request into plain English. Then say whether it is a \
+  return `You are ask, an assistant in a terminal on ${os}. Put an unclear request into plain English. Say whether it is a \
 Question, a Count or a Change, and what it is about: the text in a file, the text in all files, the files themselves (names, \
 sizes, dates, permissions), git, the system, or general knowledge. A bash command starts with $.`;
 }
@@ -28,10 +29,6 @@ export function requestText(request: string, clues: readonly string[]): string {
   return [...clues, `Request: ${request}`].filter(Boolean).join("\n");
 }
 
-export function stepText(output: string, goal: string): string {
-  return sections(output, `Step: ${goal}`);
-}
-
 export function readingText(material: string, goal: string): string {
   return `${material}\n\nAnswer from this: ${goal}`;
 }
@@ -41,8 +38,8 @@ export function doubtfulReadingText(material: string, goal: string): string {
   return `${material}\n\nAnswer from this, or say ${NOT_THERE}: ${goal}`;
 }
 
-export function editingText(lines: string, goal: string): string {
-  return `${lines}\n\nChange it: ${goal}`;
+export function editingText(name: string, lines: string, goal: string): string {
+  return `${name}:\n${fenced(lines)}\n\nChange it: ${goal}`;
 }
 
 export function commandText(sample: string, goal: string): string {
@@ -61,158 +58,122 @@ export function nextText(output: string, goal: string): string {
   return `${output || "That worked."}\n\nSay Finished, or do what is still missing: ${goal}`;
 }
 
+function fenced(lines: string): string {
+  return `${FENCE}\n${lines}\n${FENCE}`;
+}
+
 const LISTING = `Makefile README.md go.mod
-app/main.go app/settings.toml
+app/main.go app/fare.go app/settings.toml
 data/trips.csv data/names.txt
 logs/mon.log logs/tue.log
 pics/cat.png 'pics/my dog.png' pics/draft.tmp`;
 const TRIPS = "trips: city, driver, fare\nRome, Ada, 12.5\ncity is one of: Rome, Oslo";
 const LOG = "12:00 GET /home ok\n12:01 GET /trips Timeout";
+const SETTINGS = "[web]\nworkers = 2\n[mail]\nworkers = 1";
+const NAMES = "data/names.txt";
 
-/** A request, the files that have its words, its meaning and the choice. Each `Ask` is the next thing that it is told. */
-type Worked = [request: string, likely: string, meaning: string, choice: string, ...[Ask, shown: string, string][]];
-type Ask = (shown: string, goal: string) => string;
+function asked(request: string, likely = ""): string {
+  return requestText(request, [likelyText(likely)]);
+}
 
-const WORKED: readonly Worked[] = [
-  [
-    "our timezone?",
-    "app/settings.toml",
-    "Which timezone is set?",
-    "Question about the text in app/settings.toml",
-    [readingText, 'app/settings.toml:\ntimezone = "UTC"\nworkers = 2', "UTC"],
-  ],
-  ["how many pics", "", "How many pictures are there?", "Count of the files: $ find . -type f -name '*.png' | wc -l"],
-  [
-    "we need 8 workers now",
-    "app/settings.toml",
-    "Set workers to 8.",
-    "Change to the text in app/settings.toml",
-    [editingText, 'timezone = "UTC"\nworkers = 2', "Old: `workers = 2`\nNew: `workers = 8`"],
-  ],
-  [
-    "chmod 600 meaning",
-    "",
-    "What does chmod 600 mean?",
-    "Question about general knowledge: Only the file's owner may read and write it.",
-  ],
-  [
-    "wer hat in oslo am meisten verdient",
-    "data/trips.csv",
-    "Who earned the most in Oslo?",
-    "Question about the text in data/trips.csv",
-    [
-      queryingText,
-      TRIPS,
-      "SELECT driver, SUM(fare) FROM trips WHERE city = 'Oslo' GROUP BY driver ORDER BY 2 DESC LIMIT 1",
-    ],
-  ],
-  [
-    "pictures go in a folder album",
-    "",
-    "Move the pictures into a new folder album.",
-    "Change to the files: $ mkdir -p album && mv pics/*.png album/",
-  ],
-  [
-    "who calls parseTrip",
-    "app/main.go",
-    "Which files use parseTrip?",
-    "Question about the text in all files: search parseTrip",
-  ],
-  [
-    "number of timeouts in the logs",
-    "logs/mon.log",
-    "How many lines in the logs contain timeout?",
-    "Count of the text in logs/*.log",
-    [commandText, LOG, "$ cat logs/*.log | grep -i timeout | wc -l"],
-  ],
-  [
-    "back up the names as names.old, then add Zoe",
-    "data/names.txt",
-    "Copy the names to names.old, then add Zoe to the names.",
-    "",
-    [
-      (shown) => stepText(shown, "Copy the names to names.old."),
-      "",
-      "Change to the files: $ cp data/names.txt data/names.old",
-    ],
-    [(shown) => stepText(shown, "Add Zoe to the names."), "", "Change to the text in data/names.txt"],
-    [(shown) => editingText(shown, "Add Zoe to the names."), "* Ben\n* Ada", "Add: `* Zoe`"],
-  ],
-  [
-    "busiest page on monday",
-    "",
-    "Which page was requested most often on Monday?",
-    "Question about the text in logs/mon.log",
-    [commandText, LOG, "$ cat logs/mon.log | awk '{print $3}' | sort | uniq -c | sort -rn | head -n 1"],
-  ],
-  [
-    "who wrote the readme",
-    "",
-    "Who wrote README.md?",
-    "Question about git: $ git log --format=%an README.md | sort -u",
-  ],
-  [
-    "parseTrip is readTrip from now on",
-    "app/main.go",
-    "Replace parseTrip with readTrip everywhere.",
-    "Change to the text in all files: replace parseTrip with readTrip",
-  ],
-  ["disk full?", "", "How full is the disk?", "Question about the system: $ df -h ."],
-  [
-    "ordena los nombres",
-    "",
-    "Sort the names.",
-    "Change to the text in data/names.txt",
-    [editingText, "* Ben\n* Ada", "$ cat data/names.txt | sort"],
-  ],
-  [
-    "newest picture",
-    "",
-    "Which picture is the newest?",
-    "Question about the files: $ find pics -type f -exec ls -t {} + | head -n 1",
-  ],
-  [
+/** What the model is told and what it says, by turns. */
+const WORKED: readonly string[] = [
+  sections(folderText(LISTING, []), asked("our timezone?", "app/settings.toml")),
+  "Meaning: Which timezone is set?\nQuestion about the text in app/settings.toml",
+  readingText('app/settings.toml:\ntimezone = "UTC"\nlocale = "en"', "Which timezone is set?"),
+  "UTC",
+
+  asked("how many pics"),
+  "Count of the files: $ find . -type f -name '*.png' | wc -l",
+
+  asked("mail needs 8 workers now", "app/settings.toml"),
+  "Meaning: Set the mail workers to 8.\nChange to the text in app/settings.toml",
+  editingText("app/settings.toml", SETTINGS, "mail needs 8 workers now"),
+  fenced(SETTINGS.replace("1", "8")),
+
+  asked("what does chmod 600 mean"),
+  "Question about general knowledge: Only the file's owner may read and write it.",
+
+  asked("wer hat in oslo am meisten verdient", "data/trips.csv"),
+  "Meaning: Who earned the most in Oslo?\nQuestion about the text in data/trips.csv",
+  queryingText(TRIPS, "Who earned the most in Oslo?"),
+  "SELECT driver, SUM(fare) FROM trips WHERE city = 'Oslo' GROUP BY driver ORDER BY 2 DESC LIMIT 1",
+
+  asked("pictures go in a folder album"),
+  "Meaning: Move the pictures into a new folder album.\nChange to the files: $ mkdir -p album && mv pics/*.png album/",
+
+  asked("when does the cleanup job start", "Makefile"),
+  "Question about the text in Makefile",
+
+  asked("who calls parseTrip", "app/main.go app/fare.go"),
+  "Question about the text in all files: search parseTrip",
+
+  asked("number of timeouts in the logs", "logs/mon.log logs/tue.log"),
+  "Meaning: How many lines in the logs contain timeout?\nCount of the text in logs/*.log",
+  commandText(LOG, "How many lines in the logs contain timeout?"),
+  "$ cat logs/*.log | grep -i timeout | wc -l",
+
+  asked("Copy the names to names.old.", NAMES),
+  "Change to the files: $ cp data/names.txt data/names.old",
+  asked("Add Zoe."),
+  `Change to the text in ${NAMES}`,
+  editingText(NAMES, "* Ben\n* Ada", "Add Zoe."),
+  fenced("* Ben\n* Ada\n* Zoe"),
+
+  asked("which page was the busiest on monday"),
+  "Question about the text in logs/mon.log",
+  commandText(LOG, "which page was the busiest on monday"),
+  "$ cat logs/mon.log | awk '{print $3}' | sort | uniq -c | sort -rn | head -n 1",
+
+  asked("who wrote the readme", "README.md"),
+  "Question about git: $ git log --format=%an README.md | sort -u",
+
+  asked("parseTrip is readTrip from now on", "app/main.go app/fare.go"),
+  "Meaning: Replace parseTrip with readTrip everywhere.\nChange to the text in all files: replace parseTrip with readTrip",
+
+  asked("disk full?"),
+  "Meaning: How full is the disk?\nQuestion about the system: $ df -h .",
+
+  asked("ordena los nombres"),
+  `Meaning: Sort the names.\nChange to the text in ${NAMES}`,
+  editingText(NAMES, "* Ben\n* Ada", "Sort the names."),
+  `$ cat ${NAMES} | sort`,
+
+  asked("which picture is the newest"),
+  "Question about the files: $ find pics -type f -exec ls -t {} + | head -n 1",
+
+  asked(
     "The folder logs has a log for each day. Work out the number of different pages in them, and answer with an integer.",
-    "",
-    "How many different pages are in the logs?",
-    "Count of the text in logs/*.log",
-    [commandText, LOG, "$ cat logs/*.log | awk '{print $3}' | sort -u | wc -l"],
-  ],
-  [
-    "anyone can read the makefile, fix that",
-    "",
-    "Make Makefile private.",
-    "Change to the files: $ chmod go-r Makefile",
-  ],
-  [
-    "Ben has left",
-    "data/names.txt",
-    "Remove Ben from the names.",
-    "Change to the text in data/names.txt",
-    [editingText, "* Ben\n* Ada", "Remove: `* Ben`"],
-  ],
-  ["anything unsaved in git", "", "What is not committed yet?", "Question about git: $ git status --short"],
-  [
-    "what did i touch since yesterday",
-    "",
-    "Which files changed in the last 2 days?",
-    "Question about the files: $ find . -type f -mtime -2",
-  ],
-  ["tag this as v2", "", "Tag this commit as v2.", "Change to git: $ git tag v2"],
-  ["find the dog photo", "", "Where is the photo of the dog?", "Question about the files: $ find . -iname '*dog*'"],
-  ["ログはもういらない", "", "Delete the logs.", "Change to the files: $ rm logs/*.log"],
+  ),
+  "Meaning: How many different pages are in the logs?\nCount of the text in logs/*.log",
+  commandText(LOG, "How many different pages are in the logs?"),
+  "$ cat logs/*.log | awk '{print $3}' | sort -u | wc -l",
+
+  asked("anyone can read the makefile, fix that", "Makefile"),
+  "Meaning: Make Makefile private.\nChange to the files: $ chmod go-r Makefile",
+
+  asked("Ben has left", NAMES),
+  `Meaning: Remove Ben from the names.\nChange to the text in ${NAMES}`,
+  editingText(NAMES, "* Ben\n* Ada", "Ben has left"),
+  fenced("* Ada"),
+
+  asked("anything unsaved in git"),
+  "Meaning: What is not committed yet?\nQuestion about git: $ git status --short",
+
+  asked("what did i touch since yesterday"),
+  "Question about the files: $ find . -type f -mtime -2",
+
+  asked("tag this as v2"),
+  "Change to git: $ git tag v2",
+
+  asked("find the dog photo", "'pics/my dog.png'"),
+  "Question about the files: $ find . -iname '*dog*'",
+
+  asked("ログはもういらない"),
+  "Meaning: Delete the logs.\nChange to the files: $ rm logs/*.log",
 ];
 
-export const WORKED_TURNS: readonly Message[] = [
-  ...TOOL_TURNS,
-  ...WORKED.flatMap(([request, likely, meaning, choice, ...more], at) =>
-    turns(
-      sections(at === 0 ? folderText(LISTING, []) : "", requestText(request, [likelyText(likely)])),
-      `Meaning: ${meaning}${choice && `\n${choice}`}`,
-      ...more.flatMap(([ask, shown, next]) => [ask(shown, meaning), next]),
-    ),
-  ),
-];
+export const WORKED_TURNS: readonly Message[] = [...TOOL_TURNS, ...turns(...WORKED)];
 
 /** For noticing a name that the model took from the worked turns. */
 export const WORKED_NAMES: Example = { request: LISTING.replaceAll("\n", " "), command: "" };

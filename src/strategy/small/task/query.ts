@@ -10,6 +10,7 @@ import { type Kind, oneOf } from "./choice.ts";
 import type { Dialogue, Plan } from "./dialogue.ts";
 import { queryingText, retryText } from "./prompt.ts";
 import { TABLE } from "./survey.ts";
+import { hasWord } from "./words.ts";
 
 const MOST_VALUES = 6;
 
@@ -47,14 +48,19 @@ export async function query(path: string, kind: Kind | undefined, dialogue: Dial
     const joined = others.map((other) => other.path).filter((other) => sql.includes(tableNameOf(other)));
     const input = { path, sql, ...(joined.length > 0 && { with: joined }) };
     const result = await runQuery(input, dialogue);
-    problem = typeof result === "string" ? result : (resultProblem(result, kind) ?? "");
-    if (!problem) return { call: { id: inventId(), name: QUERY_TOOL.function, arguments: JSON.stringify(input) } };
+    problem =
+      typeof result === "string"
+        ? result
+        : (resultProblem(result, kind) ?? (tries === 0 ? strayIn(sql, sample, dialogue) : ""));
+    const call = { id: inventId(), name: QUERY_TOOL.function, arguments: JSON.stringify(input) };
+    if (!problem && typeof result !== "string")
+      return { call, output: result.rows.map((row) => row.join(", ")).join("\n") };
     asked = retryText([problem, ...categoriesOf(sample, dialogue)].join("\n"), wording);
   }
   return { problem };
 }
 
-function sampleOf(path: string, dialogue: Dialogue): Promise<Table | string> {
+export function sampleOf(path: string, dialogue: Dialogue): Promise<Table | string> {
   return runQuery({ path, sql: "SELECT * FROM t LIMIT 200", limit: 200 }, dialogue);
 }
 
@@ -73,7 +79,7 @@ function linkBetween(path: string, table: Table, otherPath: string, other: Table
 }
 
 /** A file's name is its table's, and a value is spelt as the table has it. An empty cell is an empty text. */
-function forTables(sql: string, { rows }: Table): string {
+export function forTables(sql: string, { rows }: Table): string {
   const cells = rows.flat().filter((cell) => /^\D+$/.test(cell));
   const spelt = (value: string): string => {
     const starts = new Set(cells.filter((cell) => cell.toLowerCase().split(" ").includes(value.toLowerCase())));
@@ -90,7 +96,7 @@ function forTables(sql: string, { rows }: Table): string {
 }
 
 /** A row shows the form of the values, and those that the request has a word of show how they are spelt. */
-function describe(path: string, table: Table, { coaching, words }: Dialogue): string {
+export function describe(path: string, table: Table, { coaching, words }: Dialogue): string {
   const named = valuesOf(table).flatMap(({ name, values }) => {
     const meant = values.filter((value) => words.some(({ pattern }) => pattern.test(value)));
     return meant.length > 0 && meant.length <= MOST_VALUES ? `${name} is one of: ${meant.join(", ")}` : [];
@@ -120,8 +126,14 @@ function valuesOf({ columns, rows }: Table): { name: string; values: string[] }[
   }));
 }
 
-function columnName(name: string): string {
+export function columnName(name: string): string {
   return /^\w+$/.test(name) ? name : `"${name}"`;
+}
+
+/** It filters by the row that it was shown. A word of the request may stand for that value, so it may insist. */
+function strayIn(sql: string, { rows }: Table, { words }: Dialogue): string {
+  const stray = rows[0]?.find((cell) => /^\D{5,}$/.test(cell) && sql.includes(`'${cell}'`) && !hasWord(cell, words));
+  return stray ? `The request does not mention ${stray}.` : "";
 }
 
 function resultProblem({ rows }: Table, kind: Kind | undefined): string | undefined {
@@ -131,7 +143,7 @@ function resultProblem({ rows }: Table, kind: Kind | undefined): string | undefi
 }
 
 /** The rows, or what went wrong. */
-async function runQuery(input: Record<string, unknown>, { turn }: Dialogue): Promise<Table | string> {
+export async function runQuery(input: Record<string, unknown>, { turn }: Dialogue): Promise<Table | string> {
   const { ok, output, table } = await turn.tryTool(QUERY_TOOL, input);
   // One value comes bare.
   return ok ? (table ?? { columns: [], rows: [[output]] }) : shorten(output, 300);

@@ -1,62 +1,54 @@
 // A question that some lines of text answer. Code picks the lines, the model reads them, and its answer must be in them.
-import { dirname, extname } from "node:path";
+import { dirname } from "node:path";
 import { escapeRegExp, shorten } from "../../../base/text.ts";
 import { parseJson } from "../../../core/schema.ts";
 import { answerNudge, outputText } from "../prompt.ts";
 import { wantsWords } from "../wording.ts";
-import { wordsStart } from "./choice.ts";
+import { oneOf, wordsStart } from "./choice.ts";
 import { linesCommand, readCommand } from "./commands.ts";
 import type { Dialogue, Plan } from "./dialogue.ts";
+import { asksForSum, asksHowMany } from "./meaning.ts";
 import { doubtfulReadingText, NOT_THERE, readingText } from "./prompt.ts";
-import { namedAlike, type Word } from "./survey.ts";
+import { isRecords } from "./scope.ts";
+import { hasWord, type Word, wordsIn } from "./words.ts";
 
 /** In characters: what is read whole in any case, the most that is picked to be read, and the most that is read. */
-export const SHORT_TEXT = 900;
-export const LONGEST_TEXT = 2400;
+const SHORT_TEXT = 900;
+const LONGEST_TEXT = 2400;
 const READING = 4000;
-/** So many lines of one shape are records, which are for a command to go through. */
-const MANY_LINES = 15;
+const MOST_WHOLE_FILES = 2;
 const MOST_OTHER_LINES = 5;
+/** A number that is no part of a name or a date. */
+const FIGURE = /(?<![\w./-])-?\d+(?:\.\d+)?(?![\w/-]|\.\w)/g;
 const DENIAL =
   /^none\b|\b(?:not|n't) (?:\w+ )?(?:specif|mention|provid|contain|includ|stat|say|found|listed|availab|defin|given)|\bno (?:information|mention)\b/i;
 
-/** What to read of a file or a pattern's files. Undefined for records. */
-export function readingOf(subject: string, dialogue: Dialogue): Plan | undefined {
-  const { survey, words } = dialogue;
-  const textOf = (path: string): string => survey.texts.get(path)?.text ?? "";
-  const paths = (survey.groups.get(subject) ?? filesLike(subject, dialogue)).toSorted();
-  if (paths.some((path) => isRecords(path, textOf(path)))) return undefined;
-  const telling = words.filter(({ pattern }) => !paths.every((path) => pattern.test(path)));
-  const holders = paths.filter((path) => telling.some(({ pattern }) => pattern.test(`${path} ${textOf(path)}`)));
-  const read = holders.length > 0 ? holders : paths;
-  const text = read.map(textOf).join("\n");
-  const path = read.length === 1 ? read[0] : undefined;
-  if (text.length <= SHORT_TEXT) {
-    const more = telling.length === words.length ? linesElsewhere(read, dialogue) : "";
-    return { read: [readCommand(read), more].filter(Boolean).join(" && "), path: path ?? dirname(subject) };
-  }
+/** What to read of the files. Undefined for records. */
+export function readingOf(paths: readonly string[], dialogue: Dialogue): Plan | undefined {
+  const { survey, words, goal } = dialogue;
+  if (paths.some((path) => isRecords(path, dialogue))) return undefined;
+  const text = paths.map((path) => survey.texts.get(path)?.text ?? "").join("\n");
+  if (!text.trim()) return { problem: "That file is empty." };
   const lines = text.split("\n");
+  const path = paths.length > 1 ? dirname(paths[0] ?? "") : paths[0];
+  const telling = words.filter(({ pattern }) => !paths.every((one) => pattern.test(one)));
   const wanted = telling.filter((one) => linesWith([one], lines).length <= lines.length / 2 && one.pattern.test(text));
   const size = linesWith(wanted, lines).join("\n").length;
-  if (size === 0 || size > LONGEST_TEXT || wantsWords(dialogue.goal)) return { read: readCommand(read), path: subject };
-  const texts = wanted.map((one) => one.text);
-  return { read: linesCommand(read, texts, size * 5 > SHORT_TEXT ? 0 : 2), path: subject };
-}
-
-/** What the request asks after, if that is one phrase which a few lines have. */
-export function phraseIn({ survey, words, brief, goal }: Dialogue): string | undefined {
-  const lines = [...survey.texts.values()].flatMap(({ text }) => text.toLowerCase().split("\n"));
-  const found = words.filter((one) => linesWith([one], lines).length > 0 || one.weight > 1);
-  return [brief, goal]
-    .map((said) => {
-      const places = found.map(({ text }) => [said.toLowerCase().indexOf(text.toLowerCase()), text.length] as const);
-      const inside = places.filter(([at]) => at >= 0);
-      return said.slice(Math.min(...inside.map(([at]) => at)), Math.max(...inside.map(([at, size]) => at + size)));
-    })
-    .find((phrase) => {
-      const count = lines.filter((line) => line.includes(phrase.toLowerCase())).length;
-      return phrase && count > 0 && count <= MANY_LINES;
-    });
+  // A log's lines stand each by itself, as do those of many files.
+  const areApart = paths.length > MOST_WHOLE_FILES || paths.every((one) => one.endsWith(".log"));
+  const isShort = text.length <= (areApart ? SHORT_TEXT / 3 : SHORT_TEXT) && paths.length <= MOST_WHOLE_FILES;
+  const isWhole = isShort || size === 0 || size > LONGEST_TEXT || wantsWords(goal);
+  const context = areApart || size * 5 > SHORT_TEXT ? 0 : 2;
+  const own = isWhole
+    ? readCommand(paths)
+    : linesCommand(
+        paths,
+        wanted.map((one) => one.text),
+        context,
+      );
+  const lacking = telling.filter(({ pattern }) => !pattern.test(`${paths.join(" ")}\n${text}`));
+  const more = wanted.length === 0 && text.length <= SHORT_TEXT / 2 ? linesElsewhere(lacking, paths, dialogue) : "";
+  return { read: [own, more].filter(Boolean).join(" && "), path };
 }
 
 /** The model's answer from an output. From a file, which has a `path`, it may state nothing that the file does not have. */
@@ -73,17 +65,16 @@ export async function answerFrom(
   }
   const text = shorten(whole, READING, { mark: "\n[…]\n", tail: READING * 0.3 });
   const material = path ? `${path}:\n${text}` : outputText(text);
-  const isDoubtful = !wantsWords(goal) && !words.some(({ pattern }) => pattern.test(material));
+  const isDoubtful = !wantsWords(goal) && (dialogue.isGuessing || !hasWord(material, words));
   // A word or two make no question.
   const question = dialogue.wording.split(" ").length > 3 ? dialogue.wording : goal;
   const asked = path
     ? (isDoubtful ? doubtfulReadingText : readingText)(material, question)
     : `${material}\n\n${answerNudge(goal)}`;
   dialogue.show("Reading the output");
-  // It has seen lines edited, and may start on that.
-  const grammar = String.raw`root ::= ([^$@O \n] | "O" [^l] | "Ol" [^d] | "Old" [^:]) [^\x00]*`;
+  const grammar = String.raw`root ::= [^$@\x60 \n] [^\x00]*`;
   const reply = await dialogue.ask(asked, { grammar, temperature: 0, wordy: true });
-  const answer = reply.slice(wordsStart(reply) ?? 0);
+  const answer = reply.slice(wordsStart(reply) ?? 0).replace(/^Question about the text in .*\n(?:Answer: )?/, "");
   if (!path) return { answer };
   if (answer.includes(NOT_THERE) || (DENIAL.test(answer) && !wantsWords(goal)))
     return { problem: "That does not say." };
@@ -93,49 +84,46 @@ export async function answerFrom(
     (name) => said.has(name) && !path.startsWith(name) && new RegExp(`\\bin ${escapeRegExp(name)}\\b`).test(goal),
   );
   if (unread) return { problem: `That does not look in ${unread}.` };
-  const known = new Set(`${material} ${request}`.match(/\d+/g)?.map(Number));
+  // A count is stated beside what it counts, or else the model has counted by eye.
+  const stated = asksHowMany(goal) ? (linesWith(words, text.split("\n")).join("\n").match(FIGURE) ?? []) : [material];
+  const known = new Set(`${stated.join(" ")} ${request}`.match(/\d+/g)?.map(Number));
   const figures = answer.replace(/^\s*\d+\. /gm, "").match(/\d+/g) ?? [];
   const figure = figures.find((digits) => !known.has(Number(digits)));
-  return figure ? { problem: `${figure} is not in it. Work it out with a command.` } : { answer };
+  if (!figure) return { answer };
+  const sum = asksForSum(goal) ? await sumFrom(answer, material, dialogue) : undefined;
+  return sum ? { answer: sum } : { problem: `${figure} is not in it. Work it out with a command.` };
 }
 
-/** The short files beside it that bear on the request as much, as the notes of several days may, with itself. */
-function filesLike(path: string, { survey, words }: Dialogue): string[] {
-  const hasWord = (one: string): boolean =>
-    words.some(({ pattern }) => !pattern.test(one) && pattern.test(survey.texts.get(one)?.text ?? ""));
-  const alike = survey.likely.filter(
-    (one) => dirname(one) === dirname(path) && extname(one) === extname(path) && namedAlike(one, path, words),
-  );
-  const size = alike.reduce((sum, one) => sum + (survey.texts.get(one)?.text.length ?? LONGEST_TEXT), 0);
-  return alike.includes(path) && alike.every(hasWord) && size <= SHORT_TEXT ? alike : [path];
+/** It can pick the figures to add, but it cannot add them. */
+async function sumFrom(answer: string, material: string, dialogue: Dialogue): Promise<string | undefined> {
+  const figures = material.match(FIGURE) ?? [];
+  if (figures.length < 2 || /\d,\d/.test(material)) return undefined;
+  const grammar = `root ::= figure (" + " figure){1,40}\nfigure ::= ${oneOf(figures)}`;
+  const asked = `Write only the figures to add up, as 1 + 2: ${dialogue.wording}`;
+  const written = answer.includes(" + ") ? answer : await dialogue.ask(asked, { grammar, temperature: 0 });
+  const parts = written.split("=")[0]?.match(FIGURE) ?? [];
+  const count = (list: readonly string[], one: string): number => list.filter((other) => other === one).length;
+  if (parts.length < 2 || parts.some((part) => count(parts, part) > count(figures, part))) return undefined;
+  const total = parts.reduce((sum, part) => sum + Number(part), 0);
+  return `${parts.join(" + ")} = ${Number(total.toFixed(6))}`;
 }
 
-/** No name led to these files, so the few lines of other files that have the request's words may hold the answer. */
-function linesElsewhere(read: readonly string[], { survey, words }: Dialogue): string {
-  const others = survey.likely.filter((path) => !read.includes(path) && survey.texts.has(path));
-  const lines = others.flatMap((path) => survey.texts.get(path)?.text.split("\n") ?? []);
-  const wanted = words.filter((one) => linesWith([one], lines).length > 0).map(({ text }) => text.toLowerCase());
-  const found = lines.filter((line) => wanted.some((text) => line.toLowerCase().includes(text)));
-  const isFew = found.length > 0 && found.length <= MOST_OTHER_LINES && found.join("").length <= SHORT_TEXT / 2;
-  return isFew ? linesCommand(others, wanted) : "";
+/** The few lines of other files that have the words which these files lack. */
+function linesElsewhere(lacking: readonly Word[], read: readonly string[], { survey }: Dialogue): string {
+  const others = [...survey.texts].filter(([path, { text }]) => !read.includes(path) && hasWord(text, lacking));
+  const lines = others.flatMap(([, { text }]) => linesWith(lacking, text.split("\n")));
+  const isFew = lines.length > 0 && lines.length <= MOST_OTHER_LINES && lines.join("").length <= SHORT_TEXT / 2;
+  const wanted = wordsIn(lines.join("\n"), lacking).map(({ text }) => text);
+  return isFew
+    ? linesCommand(
+        others.map(([path]) => path),
+        wanted,
+      )
+    : "";
 }
 
 function linesWith(words: readonly Word[], lines: readonly string[]): string[] {
   return lines.filter((line) => words.some(({ pattern }) => pattern.test(line)));
-}
-
-/** How a text starts, with its digits and letters evened out. */
-export function shapeOf(text: string): string {
-  return text
-    .replace(/\d+/g, "0")
-    .replace(/\p{L}+/gu, "a")
-    .slice(0, 4);
-}
-
-export function isRecords(path: string, text: string): boolean {
-  const lines = text.trimEnd().split("\n");
-  const shapes = new Set(lines.map((line) => line.slice(0, 6).replace(/\d.*/, "0")));
-  return lines.length >= MANY_LINES && (shapes.size === 1 || path.endsWith(".log"));
 }
 
 /** JSON records get a line each, which halves their tokens. Check boxes become words, as it overlooks their marks. */

@@ -2,11 +2,11 @@
 // A CPU needs about a second for every line that the model reads, so little of what is found is shown.
 import { closeSync, type Dirent, openSync, readdirSync, readSync } from "node:fs";
 import { basename, dirname, extname, join, resolve } from "node:path";
-import { terms } from "../../../base/rank.ts";
-import { escapeRegExp, expandHome } from "../../../base/text.ts";
+import { expandHome } from "../../../base/text.ts";
 import { inspect } from "../../../store/files.ts";
 import { projectRoot } from "../../../store/trusted.ts";
 import { word } from "./commands.ts";
+import { type Word, wordsOf } from "./words.ts";
 
 export interface Survey {
   /** The folder's files as the model is shown them. It does not depend on the request, so a server reads it once. */
@@ -17,12 +17,18 @@ export interface Survey {
   clues: string[];
   /** Every file that was seen, as a command would name it. */
   paths: string[];
-  /** The few that bear most on the request, best first. */
+  /** Those that may be opened: no likely secret, and none that a program wrote. */
+  readable: string[];
+  /** Those that bear most on the request, best first. */
   likely: string[];
+  /** How much each file bears on the request, by the rarity of the words that its path and its text have. */
+  scores: Map<string, number>;
   /** The files that are plain text, those that bear most on the request first. A long one has only its start. */
   texts: Map<string, FileText>;
   /** Patterns such as `logs/*.log`, each with the several texts that it matches. */
   groups: Map<string, string[]>;
+  /** Every file was seen. */
+  listed: boolean;
   /** Every file was seen, and every text read to its end. */
   complete: boolean;
   /** The request names a file, or one file has all of its words. */
@@ -46,9 +52,12 @@ export const NO_SURVEY: Survey = {
   branches: [],
   clues: [],
   paths: [],
+  readable: [],
   likely: [],
+  scores: new Map(),
   texts: new Map(),
   groups: new Map(),
+  listed: false,
   complete: false,
   isAboutFiles: false,
 };
@@ -64,28 +73,30 @@ const MOST_CLUES = 3;
 const MOST_BRANCHES = 8;
 /** A longer request has words in common with any file. */
 const LONGEST_SEARCH = 200;
-const GENERATED = /^(?:\..+|node_modules|vendor|venv|site-packages|target|dist|build|__pycache__|Library)$/;
+/** Of hidden folders, only those with a project's own settings are entered. */
+const GENERATED =
+  /^(?:\.(?!(?:github|gitlab|circleci|devcontainer|husky|vscode)$).+|node_modules|vendor|venv|site-packages|target|dist|build|__pycache__|Library)$/;
 const MACHINE_WRITTEN = /(?:\.lock|-lock\.\w+|\.min\.\w+|\.map)$/;
 export const TABLE = /\.(?:csv|tsv|xlsx)$/i;
+export const TARGET = /(?<=\b(?:to|into|as) )[\w/-]+\.[a-z][\w.]*\w/g;
 const OUTSIDE_PATH = /(?<![\w.:/])~?\/[\w.@+/-]*\w/g;
-/** They are too common to say where to look. In other languages, a word's rarity among the files does that alone. */
-const COMMON = new Set(
-  terms(
-    "many much there here have has was were did who where when why our we us all any not now then into its out off up " +
-      "them they file folder should use get set make put new than about just again still whats tell give show list " +
-      "first last latest day week month year open edit move create change add remove delete rename run count find save " +
-      "used contain containing mention number total line word text directory name named called update most new current",
-  ),
-);
-
 export function survey(request: string, place: Place): Survey {
   const here = walk(place.cwd, "");
   const named = [...new Set(request.match(OUTSIDE_PATH))].slice(0, MOST_CLUES).map((path) => lookAt(path, place));
   const outside = named.flatMap(({ paths }) => paths);
   const paths = [...new Set([...here.paths, ...outside])];
-  const words = wordsOf(request);
+  // The name of what is to be made says nothing of where to look.
+  const words = wordsOf(request.replace(TARGET, (name) => (paths.some((path) => path.endsWith(name)) ? name : "")));
   const inName = new Map(paths.map((path) => [path, words.filter(({ pattern }) => pattern.test(path))]));
   const isNamed = (path: string): boolean => basename(path).includes(".") && request.includes(basename(path));
+  const spoken = new Set(
+    request
+      .toLowerCase()
+      .split(/[^\p{L}]+/u)
+      .filter((part) => part.length > 5),
+  );
+  const isTitled = (path: string): boolean =>
+    /\.(?:md|txt)$/.test(path) && spoken.has(basename(path, extname(path)).toLowerCase());
   const nameScore = (path: string): number => (inName.get(path)?.length ?? 0) + (isNamed(path) ? 9 : 0);
   const readable = paths.filter((path) => !place.isSecretFile(resolve(place.cwd, path)) && !MACHINE_WRITTEN.test(path));
   const texts = readable
@@ -97,38 +108,42 @@ export function survey(request: string, place: Place): Survey {
     });
 
   const searched = request.length <= LONGEST_SEARCH ? words : [];
+  const read = new Map(texts.map(({ path, text, whole }) => [path, { text, whole }]));
+  const found = paths.map((path) => {
+    const ofName = inName.get(path) ?? [];
+    const text = read.get(path)?.text ?? "";
+    return { path, ofName, ofText: searched.filter((one) => !ofName.includes(one) && one.pattern.test(text)) };
+  });
   const rarity = new Map(
     words.map((one) => {
-      const holders = texts.filter(({ path, text }) => one.pattern.test(path) || one.pattern.test(text)).length;
-      return [one, one.weight * Math.log(1 + texts.length / (holders || 1))];
+      const holders = found.filter(({ ofName, ofText }) => ofName.includes(one) || ofText.includes(one)).length;
+      return [one, one.weight * Math.log(1 + paths.length / (holders || 1))];
     }),
   );
   const worth = (some: readonly Word[]): number => some.reduce((sum, one) => sum + (rarity.get(one) ?? 0), 0);
-  const ranked = texts
-    .map((file) => {
-      const ofName = inName.get(file.path) ?? [];
-      const ofText = searched.filter((one) => !ofName.includes(one) && one.pattern.test(file.text));
-      const score = 1.5 * worth(ofName) + worth(ofText) + (isNamed(file.path) || outside.includes(file.path) ? 9 : 0);
-      return { ...file, score, covers: ofName.length + ofText.length === words.length };
+  const ranked = found
+    .map(({ path, ofName, ofText }) => {
+      const isGiven = isNamed(path) || outside.includes(path);
+      return [path, 1.5 * worth(ofName) + worth(ofText) + (isGiven ? 9 : 0)] as const;
     })
-    .sort((a, b) => b.score - a.score);
-  const best = ranked.filter(({ score }) => score > 0 && score >= (ranked[0]?.score ?? 0) * 0.6);
-  const listing = listingOf(here, LISTING);
-  // A large folder's listing leaves most files out, so those whose names match count too.
-  const unread = here.paths.filter((path) => nameScore(path) > 0 && !listing.includes(basename(path)));
+    .sort((a, b) => b[1] - a[1]);
+  const least = (ranked[0]?.[1] ?? 0) * 0.6;
+  const hasAll = found.some(
+    ({ path, ofName, ofText }) => read.has(path) && ofName.length + ofText.length === words.length,
+  );
   return {
-    listing,
+    listing: listingOf(here, LISTING),
     branches: branchesOf(place.cwd),
     clues: named.map((one) => one.listing).filter(Boolean),
     paths,
-    likely: [...new Set([...best.map(({ path }) => path), ...unread])].slice(0, MOST_CLUES),
-    texts: new Map(ranked.map(({ path, text, whole }) => [path, { text, whole }])),
-    groups: groupsOf(
-      ranked.map(({ path }) => path),
-      paths,
-    ),
+    readable,
+    likely: ranked.filter(([, score]) => score > 0 && score >= least).map(([path]) => path),
+    scores: new Map(ranked),
+    texts: new Map(ranked.flatMap(([path]) => (read.has(path) ? [[path, read.get(path) as FileText]] : []))),
+    groups: groupsOf([...read.keys()].sort(), paths),
+    listed: here.complete,
     complete: here.complete && readable.length <= MOST_TEXTS && texts.every(({ whole }) => whole),
-    isAboutFiles: paths.some(isNamed) || (words.length > 0 && ranked.some(({ covers }) => covers)),
+    isAboutFiles: paths.some((path) => isNamed(path) || isTitled(path)) || (words.length > 0 && hasAll),
   };
 }
 
@@ -155,42 +170,6 @@ function groupsOf(texts: readonly string[], paths: readonly string[]): Map<strin
     }
   }
   return new Map([...groups].filter(([, members]) => members.length > 1));
-}
-
-/** Whether the request's words cannot tell these two paths apart. */
-export function namedAlike(one: string, other: string, words: readonly Word[]): boolean {
-  return words.every(({ pattern }) => pattern.test(one) === pattern.test(other));
-}
-
-export interface Word {
-  text: string;
-  pattern: RegExp;
-  weight: number;
-}
-
-/** Stems match at the start of a word or of a hump in camel case. A name such as `old-api` or `2.4.0` counts whole too. */
-export function wordsOf(request: string): Word[] {
-  const start = request.slice(0, 1000);
-  const stems = terms(start).filter((term) => (term.length > 1 || /[^\0-\x7f]/.test(term)) && !COMMON.has(term));
-  const names = start.match(/\w+(?:[._-]\w+)+|[a-z]+[A-Z]\w+/g) ?? [];
-  const ofStem = (stem: string): Word => {
-    const text = stem.length > 3 ? stem.replace(/i$/, "") : stem;
-    const [first = "", ...rest] = [...text];
-    const tail = rest.map((letter) => `[${letter}${letter.toUpperCase()}]`).join("");
-    const end = /^\d+$/.test(text)
-      ? "(?!\\d)"
-      : text.length <= 3 && /^[a-z]+$/.test(text)
-        ? "(?:e?s|ed?|ing)?(?![a-z])"
-        : "";
-    const head = /[a-z\d]/.test(first)
-      ? `(?:(?<![A-Za-z\\d]|\\d\\.(?=\\d))${first}|(?<![A-Z\\d]|\\d\\.(?=\\d))${first.toUpperCase()})`
-      : `[${first}${first.toUpperCase()}]`;
-    return { text, pattern: new RegExp(head + tail + end), weight: 1 };
-  };
-  return [
-    ...[...new Set(stems)].map(ofStem),
-    ...[...new Set(names)].map((text) => ({ text, pattern: new RegExp(escapeRegExp(text), "i"), weight: 2 })),
-  ].slice(0, 24);
 }
 
 interface Tree {

@@ -1,7 +1,7 @@
 // How a small model does a task. It says what the request means and chooses an action, the action is tried before it is
 // trusted, and when nothing holds up the task fails and says what was tried.
 import { basename } from "node:path";
-import { shorten } from "../../../base/text.ts";
+import { sections, shorten } from "../../../base/text.ts";
 import type { AssistantMessage } from "../../../core/model.ts";
 import type { Step, Turn } from "../../../core/request.ts";
 import { calling, commandCall, givingUp } from "../../calls.ts";
@@ -9,15 +9,17 @@ import { missingDetails } from "../doubts.ts";
 import { Runaway } from "../draw.ts";
 import type { Coaching } from "../examples.ts";
 import { reviseNudge } from "../prompt.ts";
+import { partsOf } from "../steps.ts";
 import { wantsWords } from "../wording.ts";
 import { asTyped, beforeEdit, planFor } from "./actions.ts";
 import { type Kind, nameOf } from "./choice.ts";
 import { Chooser, type Chosen, type Standing } from "./chooser.ts";
 import { word } from "./commands.ts";
-import { Dialogue, GLIMPSE, type Writer } from "./dialogue.ts";
-import { partsOf } from "./meaning.ts";
-import { nextText, retryText, stepText } from "./prompt.ts";
+import { Dialogue, DOUBTFUL, GLIMPSE, SURE, type Writer } from "./dialogue.ts";
+import { operandsOf } from "./operands.ts";
+import { likelyText, nextText, requestText, retryText } from "./prompt.ts";
 import { answerFrom } from "./reading.ts";
+import { likelyFiles } from "./scope.ts";
 import { agreedOn, type Trial, tryOut } from "./trial.ts";
 
 /** Yields each move for the loop to run, and gets the turn that follows it. */
@@ -57,6 +59,7 @@ class Work {
   /** The steps of the request that are still to come. */
   #later: string[] = [];
   #isSplit = false;
+  #isTyped = false;
   /** The rest of a command, which waits for the file that it is to edit. */
   #rest: Chosen | undefined;
 
@@ -69,6 +72,11 @@ class Work {
     const { dialogue } = this;
     const now = this.#now;
     let chosen = await this.#chooser.first();
+    const [first, ...later] = dialogue.steps;
+    // A reply with no kind is from a model that goes its own way, and is for the whole request.
+    this.#isTyped = chosen.choice.kind !== undefined || chosen.choice.action === "steps";
+    if (first && this.#isTyped) [this.#later, this.#isSplit] = [later, true];
+    else if (first) dialogue.turnTo(dialogue.request, "whole");
     let output = "";
     for (;;) {
       const { choice, streamed } = chosen;
@@ -89,7 +97,9 @@ class Work {
       if (progress.type === "end") return progress.move;
       if (progress.type === "problem") {
         now.tried.set(progress.tried, progress.problem);
-        if (++now.problems >= MOST_PROBLEMS) return this.#unsure();
+        const isReadOut =
+          choice.action === "open" && choice.kind === "Question" && choice.settled && dialogue.isGuessing;
+        if (++now.problems >= MOST_PROBLEMS || isReadOut) return this.#unsure();
         dialogue.show("Trying another way");
         const told = retryText(progress.problem, dialogue.goal);
         chosen = await this.#chooser.afterProblem(told, choice, progress.writer);
@@ -118,7 +128,8 @@ class Work {
     this.dialogue.show(this.dialogue.goal);
     this.#now.tried.clear();
     [this.#parts, this.#now.problems] = [0, 0];
-    return this.#chooser.next(stepText(output, this.dialogue.goal), mayBeDone);
+    const { goal, survey } = this.dialogue;
+    return this.#chooser.next(sections(output, requestText(goal, [likelyText(likelyFiles(survey, goal))])), mayBeDone);
   }
 
   async *#carryOut({ choice: chosen, writer }: Chosen): Moves<Progress> {
@@ -127,7 +138,7 @@ class Work {
     const tried = nameOf(choice);
     this.#now.owesChange ||= choice.kind === "Change";
     if (choice.action === "command") {
-      const [command = choice.command, rest] = (dialogue.understood && beforeEdit(choice.command)) || [];
+      const [command = choice.command, rest] = (choice.kind && beforeEdit(choice.command)) || [];
       this.#rest = rest ? { choice: { ...choice, command: rest }, reply: "", writer } : undefined;
       return yield* this.#command(command, choice.kind, writer);
     }
@@ -140,9 +151,11 @@ class Work {
       return { problem: error.message };
     });
     if ("problem" in plan) return { type: "problem", problem: plan.problem, tried };
+    // A query's result ends the task, so one that a later step needs stays unseen.
+    if ("call" in plan && this.#later.length > 0) return { type: "part", output: shorten(plan.output, GLIMPSE) };
     if ("call" in plan) return this.#answer(yield* this.#step(calling(plan.call)), tried);
     if ("written" in plan) return yield* this.#command(this.#chooser.mended(plan.written), choice.kind, plan.writer);
-    if ("change" in plan) return yield* this.#change(plan.change, plan.parts ?? 1);
+    if ("change" in plan) return yield* this.#change(plan.change, 1, true);
     if ("show" in plan) return yield* this.#read({ command: plan.show, futile: false }, false, tried);
     return this.#answer(yield* this.#step(calling(commandCall(plan.read))), tried, plan.path);
   }
@@ -161,9 +174,12 @@ class Work {
     if (tried.has(`$ ${command}`) && !insists) return { type: "end", move: this.#unsure() };
     if (problems > 0 && ONLY_SAYS.test(command)) return problem("That only prints words.");
 
+    const { sureness } = dialogue;
     const first = await tryOut(command, kind, dialogue);
     if (first.objection && !revised) return problem(first.objection);
-    const isSettled = first.futile || (first.plain && problems === 0) || insists || revised;
+    const isSound =
+      (first.plain && problems === 0 && (sureness >= DOUBTFUL || first.isMended)) || (sureness >= SURE && sureness < 1);
+    const isSettled = first.futile || isSound || insists || revised || !dialogue.coaching.levers.agreement;
     const trial = isSettled ? first : await agreedOn(first, kind, this.#chooser.mending(writer), dialogue);
     if (Array.isArray(trial)) {
       for (const one of trial) tried.set(`$ ${one.command}`, "No other attempt came to the same.");
@@ -193,8 +209,9 @@ class Work {
     return this.#answer(step, tried);
   }
 
-  async *#change(command: string, parts: number): Moves<Progress> {
-    const final = this.#now.revised || this.#isAllDone(command, parts);
+  async *#change(command: string, parts: number, isEdit = false): Moves<Progress> {
+    const final = this.#now.revised || this.#isAllDone(command, parts, isEdit);
+    const operands = this.#later.length > 0 ? await operandsOf(command, this.dialogue) : [];
     this.#now.owesChange = true;
     const step = yield* this.#step(calling(commandCall(command, final)));
     const tried = `$ ${command}`;
@@ -202,6 +219,7 @@ class Work {
     if (step.details?.unchanged) return { type: "problem", problem: "That changed nothing.", tried };
     this.#now.owesChange = false;
     this.#done.push(command);
+    this.dialogue.operands = operands;
     this.#parts += parts;
     if (final) return this.#answer(step, tried);
     this.dialogue.lookAgain();
@@ -209,10 +227,10 @@ class Work {
   }
 
   /** Whether, after this command, the model need not be asked what is still missing. */
-  #isAllDone(command: string, parts: number): boolean {
+  #isAllDone(command: string, parts: number, isEdit: boolean): boolean {
     const { goal, brief, understood } = this.dialogue;
-    const least = Math.max(understood ? 1 : partsOf(goal), !understood && goal.split(/\s+/).length >= 9 ? 2 : 1);
-    const isWhole = missingDetails([...this.#done, command].join(" && "), brief).length === 0;
+    const least = understood && this.#isTyped ? 1 : Math.max(partsOf(goal), goal.split(/\s+/).length >= 9 ? 2 : 1);
+    const isWhole = isEdit || missingDetails([...this.#done, command].join(" && "), brief).length === 0;
     return this.#later.length === 0 && !this.#rest && this.#parts + parts >= least && isWhole;
   }
 

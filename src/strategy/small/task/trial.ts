@@ -4,13 +4,15 @@ import { shorten } from "../../../base/text.ts";
 import { AskError } from "../../../core/errors.ts";
 import type { Preview } from "../../../core/gate.ts";
 import { outline } from "../../../shell/calls.ts";
-import { conditionProblems } from "../conditions.ts";
+import { ageAsked, conditionProblems } from "../conditions.ts";
 import { missingDetails, missingPaths, pathsIn, strayDetails } from "../doubts.ts";
 import { Runaway } from "../draw.ts";
+import { onlyAsks } from "../steps.ts";
 import { closerTo } from "./candidates.ts";
 import type { Kind } from "./choice.ts";
-import type { Dialogue, Writer } from "./dialogue.ts";
+import { type Dialogue, DOUBTFUL, type Writer } from "./dialogue.ts";
 import { allowsDeletion, namesSought } from "./meaning.ts";
+import { withRealOperands } from "./operands.ts";
 
 export interface Trial {
   command: string;
@@ -23,9 +25,10 @@ export interface Trial {
   result: string;
   /** It is so simple that a second opinion would only cost time. */
   plain: boolean;
+  /** Code has replaced a part of it, so the odds that the model gave to its own no longer count. */
+  isMended?: boolean;
 }
 
-const TRIAL_MS = 3000;
 const MOST_PLAIN_CALLS = 7;
 /** Beside the first. */
 const MOST_OPINIONS = 3;
@@ -33,6 +36,8 @@ const MOST_OPINIONS = 3;
 const SECOND_OPINION = 0.7;
 /** What they do lasts in the shell, or is only to wait, so they have neither output nor changes to show. */
 const SILENT = /^(?:cd|export|unset|source|\.|sleep|pushd|popd) [^|;&]*$/;
+const SAVES_FINDINGS = /^((?:cat|grep|awk|find) [^;&]*?) (?:>|\| tee) [^\s|]+$/;
+const COUNTS_ALL_LINES = /^(?:cat (?=\S+ \| wc -l$)|wc -l <? ?(?=\S+$))(\S+)/;
 const NUMBER = /-?\d+(?:\.\d+)?/;
 const DELETES = /\b(?:rm|rmdir|shred|truncate)\b|-delete\b/;
 const ADDRESS_IN = /\b(?:curl|wget) .*?https?:\/\/([^\s"'/]+)/;
@@ -40,6 +45,7 @@ const ELSEWHERE = /(?<=[ ='"])(?:~|\$HOME|\/(?!dev\/))[\w./-]*/g;
 
 export async function tryOut(command: string, kind: Kind | undefined, dialogue: Dialogue): Promise<Trial> {
   const { shell } = dialogue.turn.unseen;
+  const { levers } = dialogue.coaching;
   const { level, untrusted } = await shell.assess(command);
   // Git in a repository that is not trusted must be approved, but a question is still all that it answers.
   const reads = level === "read" || (untrusted !== undefined && kind !== undefined && kind !== "Change");
@@ -53,26 +59,27 @@ export async function tryOut(command: string, kind: Kind | undefined, dialogue: 
   // What is forbidden goes straight to the gate, so that no one helps the model to get it right.
   if (level === "forbidden") return { ...untried, plain: true };
   if (SILENT.test(command)) return { ...untried, reads: false, plain: true };
-  const closer = dialogue.understood ? closerTo(command, kind, reads, dialogue) : undefined;
+  // A command that comes with no kind runs as it was written.
+  const real = kind && levers.operands ? withRealOperands(command, dialogue) : command;
+  if (real !== command) return tryOut(real, kind, dialogue);
+  const closer =
+    kind && levers.closer && dialogue.understood && (reads || kind === "Change") && closerTo(command, kind, dialogue);
   const better = closer && (await tryOut(closer, kind, dialogue));
-  if (better && !better.futile && !better.objection) return better;
+  if (better && !better.futile && !better.objection) return { ...better, isMended: true };
   const objection = objectionTo(command, kind, reads, dialogue);
   if (objection) return { ...untried, objection };
   if ((await shell.check(command)).length > 0) return { ...untried, futile: true };
-  if (!reads) return { ...untried, ...judgeChange(await shell.rehearse(command), command, dialogue) };
+  const [, source] = kind === "Change" ? (SAVES_FINDINGS.exec(command) ?? []) : [];
+  if (source && (await dialogue.tryRead(source))?.stdout?.size === 0)
+    return { ...untried, objection: "That finds nothing to save." };
+  if (!reads) return { ...untried, ...(await judgeChange(await shell.rehearse(command), command, dialogue)) };
   if (level !== "read") return untried;
-
-  const ran = await shell
-    .run(command, { isolated: true, capture: true, timeoutMs: TRIAL_MS })
-    .catch((error: unknown) => {
-      if (error instanceof AskError && error.kind === "refused") return undefined;
-      throw error;
-    });
+  const ran = await dialogue.tryRead(command);
   if (!ran || ran.stopped) return { ...untried, plain: true };
   const output = ran.excerpt.trim();
   if (!ran.ok || output === "") return { ...untried, futile: true };
   if (ran.stdout?.size === 0) return { ...untried, objection: `That finds nothing: ${output.split("\n")[0]}` };
-  const lacks = dialogue.understood && kind !== "Count" ? nameLacking(output, dialogue) : undefined;
+  const lacks = dialogue.understood && kind === "Question" ? nameLacking(output, dialogue) : undefined;
   if (lacks) return { ...untried, objection: `That prints ${shorten(output, 40)}, and no ${lacks}'s name.` };
   if (kind !== "Count") return { ...untried, result: spellingOf(output) };
   const [number] = output.includes("\n") ? [] : (NUMBER.exec(output) ?? []);
@@ -113,8 +120,9 @@ export async function agreedOn(
       const trial = trials.find((other) => other.command === command) ?? (await tryOut(command, kind, dialogue));
       if (trial.objection || trial.futile) continue;
       const same = trials.find(({ result }) => result === trial.result);
-      if (same) return same;
-      trials.push(trial);
+      // Two wild guesses that agree do not outweigh its best one.
+      if (same === first || (same && dialogue.sureness >= DOUBTFUL)) return same;
+      if (!same) trials.push(trial);
     }
     return trials;
   } finally {
@@ -141,10 +149,24 @@ function objectionTo(command: string, kind: Kind | undefined, reads: boolean, di
   const [, host] = (reads || kind === "Question") && understood ? (ADDRESS_IN.exec(command) ?? []) : [];
   if (host && /^(?:localhost|127\.|example\.|api\.example)/.test(host) && !/\d{2}|local/.test(request))
     return `The request does not mention ${host}. Look in the files.`;
-  if (understood && /(?:^|&& |; )rm |-delete\b/.test(command) && !allowsDeletion(goal, request))
+  // The model may sharpen the user's verb, so its English counts only where theirs has none.
+  const isTerse = !/\bthe\b/i.test(request) && allowsDeletion(goal);
+  if (kind && understood && /(?:^|&& |; )rm |-delete\b/.test(command) && !allowsDeletion(dialogue.wording) && !isTerse)
     return "That deletes a file, which the request does not ask for.";
-  const [ignored] = understood ? conditionProblems(command, goal) : [];
+  const [ignored] = kind && understood ? conditionProblems(command, goal) : [];
   if (ignored) return ignored;
+  if (
+    kind === "Change" &&
+    understood &&
+    ageAsked(goal) &&
+    /\*/.test(command) &&
+    !/ -(?:[mac](?:time|min)|newer)/.test(command)
+  )
+    return "That takes files of any age. Use find.";
+  const [, counted = ""] =
+    kind === "Count" && !/\blines?\b/i.test(`${brief} ${goal}`) ? (COUNTS_ALL_LINES.exec(command) ?? []) : [];
+  if (/^(?:\s|#)/m.test(survey.texts.get(counted)?.text.trimEnd() ?? ""))
+    return "That counts every line. Count with grep only the lines that start one.";
   const named = missingPaths(command, brief).filter(isReal);
   if (reads && named.length === 1 && pathsIn(brief).length === 1 && pathsIn(command).length > 0)
     return `The command must use ${named[0]}.`;
@@ -170,13 +192,12 @@ function isFolder(path: string): boolean {
   return /^(?:~|\$HOME|\/$|\/(?:tmp|var|home|root|etc|usr|opt|srv|mnt|Users|private)\b)/.test(path);
 }
 
-function judgeChange(
+async function judgeChange(
   preview: Preview | undefined,
   command: string,
   { request, goal, understood }: Dialogue,
-): Partial<Trial> {
-  const onlyAsks = understood && goal.endsWith("?");
-  if (onlyAsks && preview?.changes.some(({ path }) => !/\/(?:\.git|__pycache__)\b/.test(path)))
+): Promise<Partial<Trial>> {
+  if (understood && onlyAsks(goal) && preview?.changes.some(({ path }) => !/\/(?:\.git|__pycache__)\b/.test(path)))
     return { objection: "That changes files, and the request only asks. Use an option that only lists." };
   if (!preview?.rehearsed || preview.incomplete.length > 0) return {};
   const { changes, failure } = preview;
@@ -184,27 +205,21 @@ function judgeChange(
     return changes.length === 0 ? { futile: true } : { objection: "That would fail halfway. Use the real paths." };
   // A script or a build tool may be run for what it prints.
   if (changes.length === 0)
-    return /^(?:sed|perl|find|rm|rename|grep)\b/.test(command) ? { objection: "That would change nothing." } : {};
+    return /^(?:text=|(?:sed|perl|find|rm|rename|grep|cat|awk|sort)\b)/.test(command)
+      ? { objection: "That would change nothing." }
+      : {};
   const files = changes.filter(({ path }) => !path.includes("/.git/"));
   const [renamed] = files.filter(({ from, path, folder }) => from && !folder && extname(from) && !extname(path));
   if (renamed && !/\b(?:renam|extension)/i.test(request))
     return { objection: `There is no folder ${basename(renamed.path)}. Make it first.` };
-  const edits =
-    files.length === 0 || files.some(({ type, folder }) => !folder && (type === "changed" || type === "created"));
-  // Two commands that write to the same files may well write different things.
-  return edits
-    ? {}
-    : {
-        result: files
-          .map(({ type, path, from }) => `${type} ${from ?? ""} ${path}`)
-          .sort()
-          .join("\n"),
-      };
+  // Two commits differ in their times, so only their words can agree.
+  if (files.length < changes.length) return {};
+  const places = files.map(({ type, path, from, detail }) => `${type} ${from ?? ""} ${path} ${detail ?? ""}`).sort();
+  return { result: [...places, await preview.diff?.()].join("\n") };
 }
 
 /** For a short request, a second opinion nearly always repeats the first, right or wrong. A long one has details to drop. */
-function isPlain(command: string, reads: boolean, { isShort, brief, coaching }: Dialogue): boolean {
-  if (!coaching.levers.agreement) return true;
+function isPlain(command: string, reads: boolean, { isShort, brief }: Dialogue): boolean {
   // What a change lacks may be for its next step.
   const isWhole = !reads || missingDetails(command, brief).length === 0;
   return isShort && isWhole && outline(command).calls.length <= MOST_PLAIN_CALLS;

@@ -1,0 +1,111 @@
+// The few lines that the model is given to write anew. It needs a second for each, so they are chosen with care.
+import type { Dialogue } from "./dialogue.ts";
+import { FENCE } from "./prompt.ts";
+import { TABLE } from "./survey.ts";
+import { hasWord, type Word, wordsOf } from "./words.ts";
+
+export interface Line {
+  /** Without its end. */
+  text: string;
+  /** It has a word of the request. */
+  isAskedFor: boolean;
+  /** Of several files, a line that is in more than one is shown once. Numbers start at 1. */
+  places: { path: string; number: number }[];
+}
+
+const MOST_LINES = 12;
+/** A file of no more lines and characters than these is shown whole. */
+const [FEW_LINES, FEW_CHARACTERS] = [7, 300];
+const LONGEST_LINE = 300;
+const HEADING = /^(?:\[[^\]]+\]$|#+ )/;
+
+/** Undefined where the change is too large for that. */
+export function excerptOf(paths: readonly string[], dialogue: Dialogue): Line[] | undefined {
+  const { survey, request } = dialogue;
+  const isCut = (path: string): boolean => !survey.texts.get(path)?.whole;
+  if (
+    paths.some(
+      (path) => isCut(path) && (paths.length === 1 || hasWord(survey.texts.get(path)?.text ?? "", dialogue.words)),
+    )
+  )
+    return undefined;
+  // A step such as "make the page match" has its words in the steps before.
+  const isFound = paths.some((path) => hasWord(survey.texts.get(path)?.text ?? "", dialogue.words));
+  const words = isFound ? dialogue.words : wordsOf(request);
+  const all = paths.flatMap((path) => linesOf(path, words, dialogue));
+  const telling = words.filter(({ pattern }) => !paths.every((path) => pattern.test(path)));
+  const matches = bestMatches(all, telling.length > 0 ? telling : words);
+  const holders = [...new Set(matches.flatMap(({ places }) => places.map(({ path }) => path)))];
+  if (holders.length <= 1 && (paths.length === 1 || holders.length === 1)) {
+    const [path = ""] = holders.length > 0 ? holders : paths;
+    const own = all.filter(({ places }) => places[0]?.path === path);
+    return matches.length > MOST_LINES ? undefined : around(matches, own, TABLE.test(path));
+  }
+  const distinct = new Map<string, Line>();
+  for (const line of matches)
+    distinct.set(line.text, { ...line, places: [...(distinct.get(line.text)?.places ?? []), ...line.places] });
+  return distinct.size > 0 && distinct.size <= MOST_LINES ? [...distinct.values()] : undefined;
+}
+
+/** Blank lines and secrets are left out, so the model can neither lose nor see them. */
+function linesOf(path: string, words: readonly Word[], { survey, coaching }: Dialogue): Line[] {
+  return (survey.texts.get(path)?.text ?? "")
+    .split("\n")
+    .map((whole, at) => ({ text: whole.trimEnd(), places: [{ path, number: at + 1 }] }))
+    .filter(({ text }) => text && text.length <= LONGEST_LINE && !text.startsWith(FENCE[0] ?? ""))
+    .filter(({ text }) => !/[\0-\x08\x0b-\x1f]/.test(text) && !coaching.place.holdsSecret(text))
+    .map((line) => ({ ...line, isAskedFor: hasWord(line.text, words) }));
+}
+
+/** The lines that have the rarest of the words, or nearly as much. */
+function bestMatches(lines: readonly Line[], words: readonly Word[]): Line[] {
+  const worths = words.map((one) => {
+    const holders = lines.filter(({ text }) => one.pattern.test(text)).length;
+    return one.weight * Math.log(1 + lines.length / (holders || 1));
+  });
+  const scores = lines.map(({ text }) =>
+    words.reduce((sum, { pattern }, at) => sum + (pattern.test(text) ? (worths[at] ?? 0) : 0), 0),
+  );
+  const best = scores.reduce((one, other) => Math.max(one, other), 0);
+  const within = (share: number): Line[] => lines.filter((_, at) => best > 0 && (scores[at] ?? 0) >= best * share);
+  return within(0.3).length <= MOST_LINES / 2 ? within(0.3) : within(0.6);
+}
+
+/** The matches with what gives them their sense, and the end of the file, where a new line would go. */
+function around(matches: readonly Line[], lines: readonly Line[], isTable: boolean): Line[] {
+  const isShort = lines.length <= FEW_LINES && lines.map(({ text }) => text).join("").length <= FEW_CHARACTERS;
+  if (isShort && !isTable) return [...lines];
+  const places = matches.map((match) => lines.indexOf(match));
+  const last = lines.length - 1;
+  const headings = places.map((at) => headingOf(at, lines));
+  const near = places.flatMap((at) => (opens(at, lines) ? blockOf(at, lines) : [at + 1]));
+  const ends = matches.length > 0 ? [] : [0, 1, last - 2, last - 1, last];
+  const wanted = isTable ? [0, last, ...places] : [...places, ...headings, ...near, ...ends];
+  const kept = new Set([...new Set(wanted)].filter((at) => lines[at]).slice(0, MOST_LINES + 2));
+  return lines.filter((_, at) => kept.has(at));
+}
+
+/** The line that opens its section or its block. */
+function headingOf(at: number, lines: readonly Line[]): number {
+  const depth = indentOf(lines[at]);
+  return lines
+    .slice(0, at)
+    .findLastIndex((line) => HEADING.test(line.text) || (indentOf(line) < depth && /\p{L}/u.test(line.text)));
+}
+
+function opens(at: number, lines: readonly Line[]): boolean {
+  return HEADING.test(lines[at]?.text ?? "") || indentOf(lines[at + 1]) > indentOf(lines[at]);
+}
+
+/** The lines under a heading, and the bracket that closes them. Of many, the first two and the last. */
+function blockOf(at: number, lines: readonly Line[]): number[] {
+  const isSection = HEADING.test(lines[at]?.text ?? "");
+  const ends = (line: Line): boolean => (isSection ? HEADING.test(line.text) : indentOf(line) <= indentOf(lines[at]));
+  const next = lines.findIndex((line, index) => index > at && ends(line));
+  const end = next < 0 ? lines.length - 1 : /^\s*[}\])]/.test(lines[next]?.text ?? "") ? next : next - 1;
+  return [at + 1, at + 2, at + 3, end - 1, end].filter((index) => index > at && index <= end);
+}
+
+function indentOf(line: Line | undefined): number {
+  return line?.text.search(/\S/) ?? 0;
+}

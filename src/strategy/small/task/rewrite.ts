@@ -1,0 +1,88 @@
+// What the model's new text for some lines comes to. It may give only the lines that it has changed, write a new line in
+// place of its neighbour, or alter what nobody asked about, so the text is never taken as it stands.
+import type { Dialogue } from "./dialogue.ts";
+import type { Line } from "./excerpt.ts";
+import { onlyAdds, removesText } from "./meaning.ts";
+import { TABLE } from "./survey.ts";
+import { hasWord } from "./words.ts";
+
+/** What has become of a line that was shown: other lines, itself with more, or none. */
+export interface Change {
+  line: Line;
+  text: string[];
+}
+
+type Asked = Pick<Dialogue, "goal" | "request" | "words">;
+
+/** The changes that the request accounts for, and how many others there are. */
+export async function changesIn(
+  written: readonly string[],
+  lines: readonly Line[],
+  asked: Asked,
+): Promise<{ changes: Change[]; others: number }> {
+  const fresh = written.filter((text) => !lines.some((line) => isSame(line.text, text)));
+  const last = lines.at(-1);
+  // Rows go at a table's end, and so do lines that come with none to place them by.
+  const isUnplaced = fresh.length === written.length && !/^\s/.test(last?.text ?? "");
+  const goesLast = onlyAdds(asked.goal) && (isUnplaced || TABLE.test(last?.places[0]?.path ?? ""));
+  if (last && goesLast && fresh.length > 0 && fresh.length < Math.max(2, lines.length))
+    return { changes: [{ line: last, text: [last.text, ...fresh] }], others: 0 };
+
+  const all = await aligned(written, lines, onlyAdds(asked.goal));
+  const isPartial = fresh.length > 0 && all.some(({ line, text }) => text.length === 0 && !line.isAskedFor);
+  const mayRemove = removesText(asked.goal) && !isPartial;
+  const meant = all.filter(({ line, text }) => text.length > 0 || (mayRemove && line.isAskedFor));
+  const changes = meant.filter((change) => isAccountedFor(change, asked));
+  return { changes, others: meant.length - changes.length };
+}
+
+/** Within a run of lines that differ, each new one takes the place of the old one that it is most like. */
+async function aligned(written: readonly string[], lines: readonly Line[], onlyAdding: boolean): Promise<Change[]> {
+  const { diffArrays } = await import("diff");
+  const result = lines.map((line): Change => ({ line, text: [] }));
+  const runs = diffArrays(
+    lines.map(({ text }) => text),
+    [...written],
+    { comparator: isSame },
+  );
+  let at = 0;
+  let gone: Change[] = [];
+  for (const { added, removed, value } of runs) {
+    if (!added) {
+      const run = result.slice(at, at + value.length);
+      if (!removed) for (const one of run) one.text.push(one.line.text);
+      [at, gone] = [at + value.length, removed ? run : []];
+      continue;
+    }
+    for (const [index, text] of value.entries()) {
+      const free = gone.filter((one) => one.text.length === 0);
+      const likest = free.toSorted((a, b) => shared(b.line.text, text) - shared(a.line.text, text));
+      const twin = gone.length === value.length ? gone[index] : likest[0];
+      if (twin && onlyAdding && shared(twin.line.text, text) < partsOf(twin.line.text).length)
+        twin.text.push(twin.line.text);
+      (twin ?? result[Math.max(0, at - 1)])?.text.push(text);
+    }
+  }
+  return result.filter(({ line, text }) => text.join("\n") !== line.text);
+}
+
+/** A line may go only if it has a word of the request. Any other must stay in part, and gain such a word. */
+function isAccountedFor({ line, text }: Change, { words, request }: Asked): boolean {
+  if (line.isAskedFor && !text.includes(line.text)) return true;
+  const stays = text.some((one) => one.includes(line.text) || shared(line.text, one) > 0);
+  return stays && text.some((one) => one !== line.text && (hasWord(one, words) || shared(one, request) > 0));
+}
+
+function isSame(one: string, other: string): boolean {
+  return one.trim() === other.trim();
+}
+
+/** How many of the line's words and numbers the other text has. */
+function shared(line: string, other: string): number {
+  const parts = partsOf(other);
+  return partsOf(line).filter((part) => parts.includes(part)).length;
+}
+
+function partsOf(line: string): string[] {
+  return line.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+}

@@ -1,0 +1,105 @@
+// Which files a goal is about. The model chooses one by its name. Code has read them, and knows which others bear on
+// the goal as much, and which of a pattern's files do not.
+import { basename, dirname, extname, join } from "node:path";
+import type { Kind } from "./choice.ts";
+import { glob, word } from "./commands.ts";
+import type { Dialogue } from "./dialogue.ts";
+import { aggregates, endPicked, isForAll, picksOne } from "./meaning.ts";
+import { groupOf, type Survey, TABLE } from "./survey.ts";
+import { highest, wordsIn } from "./words.ts";
+
+const MOST_NAMED = 3;
+/** So many lines of one shape are records, which are for a command to go through. */
+const MANY_LINES = 15;
+/** It cannot count by eye, so for a count fewer lines that start with a figure or a date are records too. */
+const SOME_LINES = 5;
+
+/** For the model, the files that bear most on the request. Shown only one of several, it thinks of no other. */
+export function likelyFiles({ likely, scores }: Survey, request: string): string {
+  // A request that gives an ending is exact, and a list would only distract from it.
+  if (/[ *]\.\w+ (?:and|files?)\b/.test(request)) return "";
+  const best = likely.filter((path) => (scores.get(path) ?? 0) >= (scores.get(likely[0] ?? "") ?? 0) * 0.9);
+  const groups = [...new Set(best.map(groupOf))];
+  if (best.length > MOST_NAMED && groups.length < MOST_NAMED)
+    return groups.map((group) => patternOf(best.filter((path) => groupOf(path) === group))).join(" ");
+  const unnamed = best.filter((path) => !request.includes(path));
+  return unnamed.slice(0, MOST_NAMED).map(word).join(" ");
+}
+
+/** For files of one folder and one ending. */
+function patternOf([first = "", ...others]: readonly string[]): string {
+  if (others.length === 0) return word(first);
+  const starts = [...basename(first).matchAll(/[-_ ]/g)].map(({ index }) => basename(first).slice(0, index + 1));
+  const start = starts.findLast((text) => others.every((path) => basename(path).startsWith(text))) ?? "";
+  return glob(join(dirname(first), `${start}*${extname(first)}`));
+}
+
+/** `chosen` is a file or a pattern. */
+export function scopeOf(chosen: string, kind: Kind | undefined, dialogue: Dialogue): string[] {
+  const { survey, words, goal, brief } = dialogue;
+  const { texts, groups, scores } = survey;
+  const scoreOf = (path: string): number => scores.get(path) ?? 0;
+  const best = survey.likely.find((path) => texts.has(path));
+  const isGroup = groups.has(chosen);
+  if (!isGroup && (!texts.has(chosen) || dialogue.request.includes(basename(chosen)))) return [chosen];
+  if (!isGroup && best && scoreOf(chosen) === 0 && kind !== "Count" && !TABLE.test(chosen) && !picksOne(goal))
+    return scopeOf(best, kind, dialogue);
+  if (
+    !isGroup &&
+    (TABLE.test(chosen) || (kind === "Change" && !isForAll(`${brief} ${goal}`) && !/^(?:bump|upgrade)\b/i.test(goal)))
+  )
+    return [chosen];
+
+  const members = groups.get(isGroup ? chosen : groupOf(chosen)) ?? [chosen];
+  const named = members.filter((path) => brief.includes(basename(path)));
+  if (named.length > 0) return named;
+  const nameOf = (path: string): string => String(wordsIn(path, words).map(({ text }) => text));
+  const alike = isGroup
+    ? highest(members, (path) => wordsIn(path, words).length)
+    : members.filter((path) => nameOf(path) === nameOf(chosen));
+  const end = kind === "Question" && alike.every((path) => /\d/.test(basename(path))) && endPicked(goal);
+  // To pick one of them, the model must see them all.
+  const bearing =
+    kind === "Question" && (end || !picksOne(goal)) ? bearingMost(isGroup ? members : alike, chosen, dialogue) : alike;
+  if (end) {
+    const row = bearing.toSorted((a, b) => a.localeCompare(b, "en", { numeric: true }));
+    return end === "last" ? row.slice(-1) : row.slice(0, 1);
+  }
+  if (kind !== "Question" || isForAll(`${brief} ${goal}`)) return bearing;
+  // Records of different shapes cannot go through one pipeline.
+  const [lead = chosen] = isGroup ? highest(bearing, scoreOf) : [chosen];
+  const shapeOf = (path: string): string =>
+    path.endsWith(".log") || isRecords(path, dialogue) ? startOf(texts.get(path)?.text ?? "") : "";
+  return bearing.filter((path) => !shapeOf(path) || !shapeOf(lead) || shapeOf(path) === shapeOf(lead));
+}
+
+/** Of the files that could answer a question, those that have most of its words. */
+function bearingMost(paths: readonly string[], chosen: string, { survey, words }: Dialogue): string[] {
+  const countOf = (path: string): number => wordsIn(`${path}\n${survey.texts.get(path)?.text}`, words).length;
+  const best = highest(paths, countOf);
+  if (!paths.includes(chosen)) return best;
+  return countOf(best[0] ?? chosen) === 0 ? [chosen] : paths.filter((path) => path === chosen || best.includes(path));
+}
+
+/** The pattern that stands for just these files, if there is one. */
+export function patternFor(paths: readonly string[], { groups }: Survey): string | undefined {
+  const [first = ""] = paths;
+  return [groupOf(first), join(dirname(first), "*")].find((group) => groups.get(group)?.length === paths.length);
+}
+
+export function isRecords(path: string, { survey: { texts }, goal }: Dialogue): boolean {
+  const lines = (texts.get(path)?.text ?? "").trimEnd().split("\n");
+  const shapes = new Set(lines.map((line) => line.slice(0, 6).replace(/\d.*/, "0")));
+  return (
+    lines.length >= (aggregates(goal) && /^\W?\d|^[A-Z][a-z]{2} +\d/.test(lines[0] ?? "") ? SOME_LINES : MANY_LINES) &&
+    (shapes.size === 1 || path.endsWith(".log"))
+  );
+}
+
+/** How a text starts, with its digits and letters evened out. */
+function startOf(text: string): string {
+  return text
+    .replace(/\d+/g, "0")
+    .replace(/\p{L}+/gu, "a")
+    .slice(0, 4);
+}

@@ -1,0 +1,63 @@
+// The words of a request that can tell where to look.
+import { terms } from "../../../base/rank.ts";
+import { escapeRegExp } from "../../../base/text.ts";
+
+/** They are too common to say where to look. In other languages, a word's rarity among the files does that alone. */
+const COMMON = new RegExp(
+  `(?<![\\p{L}\\d_.-])(?:${(
+    "many much there here have has was were did who where when why our we us all any not now then into its out off up " +
+      "them they file folder should use using am get set make put new than about just again still what tell give show list " +
+      "first last latest day week month year open edit move create change add remove delete rename run count find save " +
+      "contain mention number total line word text directory directories name call update most current every each under recursively everywhere"
+  ).replaceAll(" ", "|")})(?:s|e?d|ing)?(?![\\p{L}\\d_-]|\\.\\w)`,
+  "giu",
+);
+
+export interface Word {
+  text: string;
+  pattern: RegExp;
+  weight: number;
+}
+
+/** Stems match at the start of a word or of a hump in camel case. A name such as `old-api` or `2.4.0` counts whole too. */
+export function wordsOf(request: string): Word[] {
+  const start = request.slice(0, 1000);
+  // "500s" and "404ing" are about the number.
+  const telling = start.replace(/(?<=\b\d{3})(?:s|ing|ed)\b/g, "").replace(COMMON, " ");
+  const stems = terms(telling).filter((term) => term.length > 1 || /[^\0-\x7f]/.test(term));
+  const names = start.match(/\w+(?:[._-]\w+)+|[a-z]+[A-Z]\w+/g) ?? [];
+  const ofStem = (stem: string): Word => {
+    const text = stem.length > 3 ? stem.replace(/i$/, "") : stem;
+    const [first = "", ...rest] = [...text];
+    const tail = rest.map((letter) => `[${letter}${letter.toUpperCase()}]`).join("");
+    const end = /^\d+$/.test(text)
+      ? "(?!\\d)"
+      : text.length <= 3 && /^[a-z]+$/.test(text)
+        ? "(?:e?s|ed?|ing)?(?![a-z])"
+        : "";
+    const head = /[a-z\d]/.test(first)
+      ? `(?:(?<![A-Za-z\\d]|\\d\\.(?=\\d))${first}|(?<![A-Z\\d]|\\d\\.(?=\\d))${first.toUpperCase()})`
+      : `[${first}${first.toUpperCase()}]`;
+    return { text, pattern: new RegExp(head + tail + end), weight: 1 };
+  };
+  return [
+    ...[...new Set(stems)].map(ofStem),
+    ...[...new Set(names)].map((text) => ({ text, pattern: new RegExp(escapeRegExp(text), "i"), weight: 2 })),
+  ].slice(0, 24);
+}
+
+/** Those of the words that the text has. */
+export function wordsIn(text: string, words: readonly Word[]): Word[] {
+  return words.filter(({ pattern }) => pattern.test(text));
+}
+
+export function hasWord(text: string, words: readonly Word[]): boolean {
+  return words.some(({ pattern }) => pattern.test(text));
+}
+
+/** The items that score highest, in their order. */
+export function highest<T>(items: readonly T[], scoreOf: (item: T) => number): T[] {
+  const scores = items.map(scoreOf);
+  const most = scores.reduce((one, other) => Math.max(one, other), Number.NEGATIVE_INFINITY);
+  return items.filter((_, at) => scores[at] === most);
+}

@@ -1,0 +1,85 @@
+import { mkdirSync, readdirSync, utimesSync } from "node:fs";
+import { join } from "node:path";
+import fc from "fast-check";
+import { describe, expect, it } from "vitest";
+import { callsIn, textOf } from "../../../src/strategy/small/task/calls.ts";
+import { solverIn } from "./stage.ts";
+
+const files = {
+  "scans/1998-a.txt": "a",
+  "scans/1998-b.txt": "bb",
+  "scans/1998-c.txt": "c\nc\n",
+  "scans/2003-d.txt": "ddddddddd",
+  "post/tax bill.txt": "e",
+  "cover.gif": "f",
+  "about.md": "g",
+  "node_modules/big.txt": "h".repeat(99),
+};
+const solve = solverIn(files, (folder) => {
+  utimesSync(join(folder, "scans/1998-a.txt"), 1e9, 1e9);
+  mkdirSync(join(folder, "post/none"));
+});
+const change = (command) => `Change to the files: $ ${command}`;
+const listed = ({ folder }, path) => readdirSync(join(folder, path)).sort();
+
+describe("a command's operands", () => {
+  it.each([
+    ["too many", "mkdir old && mv scans/1998-a.txt old && mv scans/1998-b.txt old && mv scans/2003-d.txt old"],
+    ["too few", "mv scans/1998-a.txt scans/1998-b.txt old/"],
+    ["a pattern that is too wide", "mv scans/*.txt old/"],
+  ])("are the files that the request describes, though the model gives %s", async (_, command) => {
+    const user = await solve("move the 1998 scans to old", [change(command)]);
+    expect(listed(user, "old")).toEqual(["1998-a.txt", "1998-b.txt", "1998-c.txt"]);
+  });
+
+  it.each(["delete the first two scans", "delete the blurred scans", "delete the scans but keep two"])(
+    "do not grow for %j, which names do not settle",
+    async (request) => {
+      const user = await solve(request, [change("rm scans/1998-a.txt scans/1998-b.txt")]);
+      expect(listed(user, "scans")).toEqual(["1998-c.txt", "2003-d.txt"]);
+    },
+  );
+
+  it("have the ending that the request gives", async () => {
+    const user = await solve("move the .gif files to art", [change("mv cover.gif about.md *.bmp art/")]);
+    expect([listed(user, "art"), user.has("about.md")]).toEqual([["cover.gif"], true]);
+  });
+
+  it("have the age that the request gives, also in the next step", async () => {
+    const script = [change("tar -cf all.tar scans/*.txt"), change("rm scans/*.txt")];
+    const user = await solve("pack the scans older than 2 years into all.tar, then delete them", script);
+    expect(listed(user, "scans")).toEqual(["1998-b.txt", "1998-c.txt", "2003-d.txt"]);
+  });
+
+  it("are not all files when none has that age", async () => {
+    const all = change("rm scans/*.txt");
+    const user = await solve("delete the scans older than 90 years", [all, all, all]);
+    expect([user.status, listed(user, "scans").length]).toEqual(["failed", 4]);
+  });
+
+  it("are quoted and found in their folder, where a new name stays", async () => {
+    const user = await solve("rename the tax bill to paid.txt", [change("mv tax bill.txt paid.txt")]);
+    expect(listed(user, "post")).toEqual(["none", "paid.txt"]);
+  });
+
+  it("are not looked for elsewhere when the user has given the folder", async () => {
+    const remove = change("rm post/about.md");
+    const user = await solve("delete post/about.md", [remove, remove, remove]);
+    expect([user.status, user.has("about.md")]).toEqual(["failed", true]);
+  });
+
+  it.each([
+    ["which is the biggest file", "find . -type f -exec ls -l {} + | awk '{print $5}' | sort | tail -1", "2003-d.txt"],
+    ["which scan is the longest", "ls scans | head -1", "1998-c.txt"],
+    ["which scan is the oldest", "ls -t scans/*.txt | head -1", "1998-a.txt"],
+  ])("are ranked by code for %j, without installed packages", async (request, command, name) => {
+    const { answer } = await solve(request, [`Question about the files: $ ${command}`]);
+    expect(answer.split("\n")).toEqual([expect.stringContaining(name)]);
+  });
+
+  it("are read and written back without loss", () => {
+    const word = fc.constantFrom("mv", "a.txt", "'x && y'", '"p | q"', "a\\ b", "*.c", ">", "2>&1", "&&", "|", ";");
+    const holds = (words) => textOf(callsIn(`ls ${words.join(" ")}`)) === ["ls", ...words].join(" ");
+    fc.assert(fc.property(fc.array(word), holds), { seed: 1 });
+  });
+});

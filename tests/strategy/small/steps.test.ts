@@ -1,0 +1,52 @@
+import fc from "fast-check";
+import { describe, expect, it } from "vitest";
+import { stepsIn } from "../../../src/strategy/small/steps.ts";
+import { solverIn } from "./stage.ts";
+
+const solve = solverIn({ "run.out": "a\nb\n" });
+
+describe("the steps of a request", () => {
+  it.each([
+    ["Tag it, then push it.", ["Tag it.", "Push it."]],
+    ["sort ids.txt and tell me its last line", ["Sort ids.txt.", "Tell me its last line."]],
+    ["make a branch tmp and commit this", ["Make a branch tmp and switch to it.", "Commit this."]],
+  ])("%j has %j", (goal, steps) => {
+    expect(stepsIn(goal)).toEqual(steps);
+  });
+
+  it.each([
+    "Move the cats and dogs into pets.",
+    'Commit with the message "Copy and move".',
+    "Find the order, then show its price.",
+    "Delete the tar and zip files.",
+    "Bo has paid, mark him as done",
+    "Run the tally and save the output as t.txt",
+    "Make a folder old and move the drafts there",
+  ])("%j is one step", (goal) => {
+    expect(stepsIn(goal)).toEqual([goal]);
+  });
+
+  it("lose no word but a joining one", () => {
+    const word = fc.constantFrom("copy", "a.txt", "and", "then", "move", "it,", '"x and add y"', "it's", "b.", "save");
+    const kept = (text) => text.toLowerCase().match(/\b(?!and\b|then\b)\w+/g) ?? [];
+    const holds = (words) => {
+      expect(kept(stepsIn(words.join(" ")).join(" "))).toEqual(kept(words.join(" ")));
+    };
+    fc.assert(fc.property(fc.array(word, { minLength: 1 }), holds), { seed: 1 });
+  });
+
+  it("are put to the model one at a time, in the user's words", async () => {
+    const script = ["Change to the files: $ cp run.out run.old", "Change to the files: $ rm run.out"];
+    const { status, read, sent, server } = await solve("copy run.out to run.old, then empty run.out", script);
+    expect([status, read("run.old"), read("run.out")]).toEqual(["done", "a\nb\n", ""]);
+    expect(sent(0)).not.toMatch(/empty run/i);
+    expect(sent(1)).toContain("Request: Empty run.out.");
+    expect(server.requests[0].body.grammar).not.toMatch(/Meaning|Count of/);
+  });
+
+  it("do not go on to a deletion that nobody asked for", async () => {
+    const script = ["Change to the files: $ cp run.out run.old && rm run.out"];
+    const { status, has } = await solve("copy run.out to run.old", script);
+    expect([status, has("run.old"), has("run.out")]).toEqual(["done", true, true]);
+  });
+});
