@@ -91,8 +91,6 @@ export interface TokenOdds {
   text: string;
   /** At temperature 1. The embedded model counts only what the grammar allows; llama-server counts every token. */
   probability: number;
-  /** The likeliest tokens that it did not write, best first. */
-  rivals: { text: string; probability: number }[];
 }
 
 export interface ModelRequest {

@@ -52,13 +52,13 @@ describe.skipIf(await hubRefuses(options.name))("SmolLM2-135M, embedded", () => 
     };
     const free = await oddsOf({ stop: ["!"] });
     expect(free.find(({ text }) => text === " Paris")?.probability).toBeGreaterThan(0.5);
-    expect(free[0].rivals).toHaveLength(3);
     expect(free.at(-1)?.text).toBe("");
 
     const [digit, forced, end] = await oddsOf({ grammar: 'root ::= [12] "~"' });
-    expect([digit.text, ...digit.rivals.map(({ text }) => text)].sort()).toEqual(["1", "2"]);
-    expect(digit.probability + digit.rivals[0].probability).toBeCloseTo(1);
-    expect([forced, end.text]).toEqual([{ text: "~", probability: 1, rivals: [] }, ""]);
+    // Of two, the likelier has at least half.
+    expect(digit.probability).toBeGreaterThanOrEqual(0.5);
+    expect(digit.probability).toBeLessThan(1);
+    expect([forced, end.text]).toEqual([{ text: "~", probability: 1 }, ""]);
   });
 
   test("a reply that repeats its prompt, and so is guessed ahead, is whole and keeps to its grammar", async () => {

@@ -10,8 +10,6 @@ import { ChatReader } from "./reply.ts";
 
 /** What Gemini takes in place of a signature, on a call that another model made. */
 const NO_SIGNATURE = { google: { thought_signature: "skip_thought_signature_validator" } };
-/** The token that was written, as a rule, and three rivals. */
-const LIKELIEST_TOKENS = 4;
 
 export const chat: Api = {
   label: "Chat Completions",
@@ -86,7 +84,7 @@ function requestBody(request: ModelRequest, target: Target): Fields {
     cache_control: cached && tools ? { type: "ephemeral" } : undefined,
     ...outputShape(request),
     // llama.cpp refuses them in a stream that has functions.
-    ...(request.onOdds && !tools && { logprobs: true, top_logprobs: LIKELIEST_TOKENS }),
+    ...(request.onOdds && !tools && { logprobs: true }),
     ...profile.body,
     ...(tools && quirks.has("no-effort") && { reasoning_effort: "none" }),
   };

@@ -148,13 +148,8 @@ export class ChatReader implements Reader {
 }
 
 function oddsOf(written: unknown): TokenOdds {
-  const read = (entry: unknown): TokenOdds["rivals"][number] => {
-    const { token, logprob } = fieldsOf(entry);
-    return { text: stringOf(token), probability: typeof logprob === "number" ? Math.exp(logprob) : 0 };
-  };
-  const own = read(written);
-  const likeliest = listOf(fieldsOf(written).top_logprobs).map(read);
-  return { ...own, rivals: likeliest.filter(({ text }) => text !== own.text) };
+  const { token, logprob } = fieldsOf(written);
+  return { text: stringOf(token), probability: typeof logprob === "number" ? Math.exp(logprob) : 0 };
 }
 
 /** A signature closes its block, and may come late. All blocks of a reply may have one index, or none. */

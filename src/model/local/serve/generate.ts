@@ -40,7 +40,7 @@ export async function generate(engine: Engine, request: ChatRequest, listener: L
     firstAt ||= performance.now();
     const ends = engine.model.isEogToken(token);
     const text = ends ? "" : spell(token);
-    onText(stops.push(text), odds && logprobsOf(engine.model, odds, { token, text }, request.top_logprobs ?? 0));
+    onText(stops.push(text), odds && logprobsOf(odds, token, text));
     if (ends) break;
     outputTokens++;
     if (stops.stopped) break;

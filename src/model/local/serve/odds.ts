@@ -1,18 +1,15 @@
 import type { Engine } from "./engine.ts";
 import type { GrammarPlace } from "./grammar.ts";
-import type { LlamaModel, Sequence } from "./llama.ts";
-import { spellerFor } from "./spelling.ts";
+import type { Sequence } from "./llama.ts";
 
 /** Tokens with their probabilities, the likeliest first. */
 export type Odds = [token: number, probability: number][];
 
-interface Logprob {
+/** The odds of one written token, in OpenAI's shape. */
+export interface Logprobs {
   token: string;
   logprob: number;
 }
-
-/** The odds of one written token, in OpenAI's shape. */
-export type Logprobs = Logprob & { top_logprobs: Logprob[] };
 
 /** Beyond these, the tokens together have next to no probability. */
 const CANDIDATES = 100;
@@ -44,16 +41,7 @@ export async function oddsOfNext(
   return allowed.map(([token, probability]) => [token, probability / share]);
 }
 
-export function logprobsOf(
-  model: LlamaModel,
-  odds: Odds,
-  written: { token: number; text: string },
-  count: number,
-): Logprobs {
-  const entry = ([token, probability]: Odds[number]): Logprob => ({
-    token: token === written.token ? written.text : spellerFor(model, [written.token])(token),
-    logprob: Math.max(Math.log(probability), LEAST_LOGPROB),
-  });
-  const own = odds.find(([token]) => token === written.token) ?? [written.token, 0];
-  return { ...entry(own), top_logprobs: odds.slice(0, count).map(entry) };
+export function logprobsOf(odds: Odds, written: number, text: string): Logprobs {
+  const [, probability = 0] = odds.find(([token]) => token === written) ?? [];
+  return { token: text, logprob: Math.max(Math.log(probability), LEAST_LOGPROB) };
 }

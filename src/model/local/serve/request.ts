@@ -26,7 +26,6 @@ const requestSchema = z.object({
   max_tokens: limit,
   max_completion_tokens: limit,
   logprobs: z.nullish(z.boolean()),
-  top_logprobs: z.nullish(z.int().check(z.nonnegative(), z.lte(20))),
   grammar: z.nullish(z.string()),
   response_format: z.nullish(
     z.object({ type: z.string(), json_schema: z.optional(z.object({ schema: z.optional(z.unknown()) })) }),
