@@ -71,7 +71,7 @@ export async function runAsk<Outcome extends { exitCode: number; log: string }>(
   try {
     if (SANDBOX_OWNER) chownSync(folder, SANDBOX_OWNER.uid, SANDBOX_OWNER.gid);
     const flags = `--auto --no-stdin${steps ? ` --max-steps ${steps}` : ""}`;
-    const solver = `export ASK_HOME=${home}
+    const solver = `export ASK_HOME=${home} ASK_LEVERS_OFF=${quote(process.env.ASK_LEVERS_OFF ?? "")}
       mkdir -p $ASK_HOME
       echo ${quote(JSON.stringify({ profiles: { default: profile } }))} >$ASK_HOME/config.json
       exec ${INSIDE}/node ${INSIDE}/relay.cjs /run/bridge/model.sock ${INSIDE}/bin/ask.cjs ${flags} -- ${quote(request)}`;
