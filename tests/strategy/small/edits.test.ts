@@ -8,6 +8,7 @@ const files = {
   "tools.json": '{\n  "tools": {\n    "saw": 1\n  }\n}\n',
   "rota.txt": "Mon: Uma\r\n\r\nTue: Bo\r\nWed: Al\r\n",
   "loans.csv": "book,who,days\nEmma,Uma,3\nDune,Bo,12\nOdes,Bo,4\n",
+  "more.csv": "book,who,days\nIliad,Uma,1\n",
   "signs/door.txt": "Ring 4 Elm Row\nand wait\n",
   "signs/gate.txt": "Post for 4 Elm Row\n",
   "day/theme.ini": "ink = teal\n",
@@ -73,9 +74,43 @@ describe("the lines that the model writes anew", () => {
   });
 });
 
-it("a replacement keeps to the path that the request gives", async () => {
-  const { read } = await solve("replace teal with grey in night/theme.ini", [open("day/theme.ini")]);
-  expect([read("day/theme.ini"), read("night/theme.ini")]).toEqual(["ink = teal\n", "ink = grey\n"]);
+describe("a replacement", () => {
+  const inks = ({ read }) => ["day", "night"].map((folder) => read(`${folder}/theme.ini`).trim().split(" = ")[1]);
+
+  it.each([
+    ["replace teal with grey in night/theme.ini", ["teal", "grey"]],
+    ["replace teal with grey in all files except night/theme.ini", ["grey", "teal"]],
+    ["replace teal with grey in rota.txt", ["teal", "teal"]],
+  ])("for %j keeps to the files that are meant", async (request, wanted) => {
+    const choice = open("day/theme.ini");
+    expect(inks(await solve(request, [choice, "No.", "No."]))).toEqual(wanted);
+  });
+
+  it("takes a text in quotes whole", async () => {
+    const { read } = await solve('replace "Elm Row" with "Ash Way" in signs/gate.txt', [open("signs/gate.txt")]);
+    expect(read("signs/gate.txt")).toBe("Post for 4 Ash Way\n");
+  });
+
+  it("leaves a phrase without quotes to the model", async () => {
+    const script = [open("signs/gate.txt"), rewritten("Post for 4 Ashby")];
+    expect((await solve("replace Elm Row with Ashby in gate.txt", script)).read("signs/gate.txt")).toBe(
+      "Post for 4 Ashby\n",
+    );
+  });
+});
+
+it("what is saved apart is not written over its source", async () => {
+  const script = [open("rota.txt"), "$ cat rota.txt | cut -d: -f1 > weekdays.txt"];
+  const { read, has } = await solve("save the rota's first column to a separate file", script);
+  expect([read("rota.txt"), has("weekdays.txt")]).toEqual([files["rota.txt"], true]);
+});
+
+it.each([
+  ["", "book,who,days\nEmma,Uma,3\nDune,Bo,12\nOdes,Bo,4\nIliad,Uma,1\n"],
+  [" | grep Uma", "Emma,Uma,3\nIliad,Uma,1\n"],
+])("tables that are joined by cat%s keep one header at most, and their filter", async (filter, text) => {
+  const script = [`Change to the files: $ cat loans.csv more.csv${filter} > all.csv`];
+  expect((await solve("combine loans.csv and more.csv into all.csv", script)).read("all.csv")).toBe(text);
 });
 
 it.each([

@@ -13,6 +13,7 @@ const files = {
   "post/tax bill.txt": "e",
   "cover.gif": "f",
   "about.md": "g",
+  "old-about.md": "g",
   "node_modules/big.txt": "h".repeat(99),
 };
 const solve = solverIn(files, (folder) => {
@@ -32,13 +33,39 @@ describe("a command's operands", () => {
     expect(listed(user, "old")).toEqual(["1998-a.txt", "1998-b.txt", "1998-c.txt"]);
   });
 
-  it.each(["delete the first two scans", "delete the blurred scans", "delete the scans but keep two"])(
-    "do not grow for %j, which names do not settle",
-    async (request) => {
-      const user = await solve(request, [change("rm scans/1998-a.txt scans/1998-b.txt")]);
-      expect(listed(user, "scans")).toEqual(["1998-c.txt", "2003-d.txt"]);
-    },
-  );
+  it.each([
+    "delete the 1998 scans 1 and 2",
+    "delete the first two scans",
+    "delete the blurred scans",
+    "delete the scans but keep two",
+  ])("do not grow for %j, which names do not settle", async (request) => {
+    const user = await solve(request, [change("rm scans/1998-a.txt scans/1998-b.txt")]);
+    expect(listed(user, "scans")).toEqual(["1998-c.txt", "2003-d.txt"]);
+  });
+
+  it("keep a file that the request spells out, though another has more of its words", async () => {
+    const user = await solve("delete about.md and old-about.md", [change("rm about.md old-about.md")]);
+    expect([user.has("about.md"), user.has("old-about.md")]).toEqual([false, false]);
+  });
+
+  it("are not those of the step before when the step picks among them", async () => {
+    const script = [change("cp scans/*.txt copies/"), change("rm scans/2003-d.txt")];
+    const user = await solve("copy the scans to copies, then delete those from 2003", script);
+    expect([listed(user, "copies").length, listed(user, "scans").length]).toEqual([4, 3]);
+  });
+
+  it("get their folder once, whatever its name", async () => {
+    const user = await solve("move the cover into Bo's", [change(`mv cover.gif "Bo's/"`)]);
+    expect(listed(user, "Bo's")).toEqual(["cover.gif"]);
+  });
+
+  it.each([
+    ["*.txt", ["1998-a.md", "1998-b.md", "1998-c.md", "2003-d.md"]],
+    ["2003*.txt", ["1998-a.txt", "1998-b.txt", "1998-c.txt", "2003-d.txt.md"]],
+  ])("of a change of ending are never more than those of %s", async (pattern, names) => {
+    const rename = change(`find scans -name '${pattern}' -exec mv {} {}.md \\;`);
+    expect(listed(await solve("rename the .txt files to .md", [rename]), "scans")).toEqual(names);
+  });
 
   it("have the ending that the request gives", async () => {
     const user = await solve("move the .gif files to art", [change("mv cover.gif about.md *.bmp art/")]);

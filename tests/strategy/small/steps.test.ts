@@ -44,6 +44,16 @@ describe("the steps of a request", () => {
     expect(server.requests[0].body.grammar).not.toMatch(/Meaning|Count of/);
   });
 
+  it("are each carried out, though one's command is the start of another's", async () => {
+    const script = ["Change to the files: $ touch a.txt.bak", "Change to the files: $ touch a.txt"];
+    expect((await solve("create a.txt.bak, then create a.txt", script)).has("a.txt")).toBe(true);
+  });
+
+  it("end when the model only ever says what is meant", async () => {
+    const { status, server } = await solve("weg damit", Array(5).fill("Meaning: Delete the logs."));
+    expect([status, server.requests.length]).toEqual(["failed", 2]);
+  });
+
   it("do not go on to a deletion that nobody asked for", async () => {
     const script = ["Change to the files: $ cp run.out run.old && rm run.out"];
     const { status, has } = await solve("copy run.out to run.old", script);

@@ -1,32 +1,21 @@
 // The typed actions. For each, the model is asked one small question, and code does the rest.
 import { basename } from "node:path";
 import { escapeRegExp } from "../../../base/text.ts";
-import { quoted } from "../../../shell/quoting.ts";
 import type { Choice } from "./choice.ts";
-import { replaceCommand, searchCommand, sieveCommand, word } from "./commands.ts";
+import { searchCommand, sieveCommand, word } from "./commands.ts";
 import type { Dialogue, Plan } from "./dialogue.ts";
 import { edit } from "./edit.ts";
 import { extract } from "./extract.ts";
-import {
-  asksForColumns,
-  asksWhere,
-  asksWhichHave,
-  isEverywhere,
-  isForAll,
-  onlyAdds,
-  picksAmongFinds,
-  replacementIn,
-} from "./meaning.ts";
+import { asksForColumns, asksWhere, asksWhichHave, isEverywhere, onlyAdds, picksAmongFinds } from "./meaning.ts";
 import { NOT_OWN } from "./operands.ts";
 import { askForCommand, newFile } from "./pipeline.ts";
 import { query } from "./query.ts";
 import { readingOf } from "./reading.ts";
+import { replace, replacementFor } from "./replace.ts";
 import { scopeOf } from "./scope.ts";
 import { TABLE } from "./survey.ts";
 import { hasWord, highest, wordsIn } from "./words.ts";
 
-/** So many names still fit on a command line. */
-const MOST_SEARCHED = 1000;
 /** More lines than these are no answer to where something is. */
 const MOST_PLACES = 15;
 
@@ -38,33 +27,33 @@ export async function planFor(choice: Choice, dialogue: Dialogue): Promise<Plan>
   if (choice.action === "replace") return replace(choice.old, choice.new, dialogue);
   if (choice.action === "everywhere") return edit([...dialogue.survey.texts.keys()], dialogue);
   if (choice.action !== "open") return { problem: "That is no action." };
-  const { survey, goal, brief } = dialogue;
   const { kind } = choice;
   const paths = choice.settled ? [choice.path] : scopeOf(choice.path, kind, dialogue);
+  for (const path of paths) dialogue.seen.add(path);
   const [path = choice.path] = paths;
-  for (const one of paths) dialogue.seen.add(one);
-  const isTable = paths.length === 1 && TABLE.test(path) && survey.paths.includes(path);
+  const isTable = paths.length === 1 && TABLE.test(path) && dialogue.survey.paths.includes(path);
+  const isText = dialogue.survey.texts.has(path);
   if (isTable && kind !== "Change")
-    return survey.texts.has(path) && asksForColumns(goal)
-      ? { show: `head -n 1 ${word(path)}` }
-      : query(path, kind, dialogue);
-  if (!survey.texts.has(path)) return { problem: `There is no text file ${path}.` };
-  if (kind === "Change") {
-    const made = newFile(dialogue);
-    if (made) return isTable ? extract(path, made, dialogue) : askForCommand(paths, kind, dialogue);
-    return edit(isEverywhere(`${brief} ${goal}`) ? [...survey.texts.keys()] : paths, dialogue);
-  }
-  const places =
-    kind === "Question" && (asksWhere(goal) || (paths.length > 1 && asksWhichHave(goal))) && placesIn(paths, dialogue);
+    return isText && asksForColumns(dialogue.goal) ? { show: `head -n 1 ${word(path)}` } : query(path, kind, dialogue);
+  if (!isText) return { problem: `There is no text file ${path}.` };
+  if (kind === "Change") return changeTo(paths, isTable, dialogue);
+  return (kind === "Question" && questionAbout(paths, dialogue)) || askForCommand(paths, kind, dialogue);
+}
+
+function changeTo(paths: readonly string[], isTable: boolean, dialogue: Dialogue): Promise<Plan> {
+  const { survey, goal, brief } = dialogue;
+  const made = newFile(dialogue);
+  if (made) return isTable ? extract(paths[0] ?? "", made, dialogue) : askForCommand(paths, "Change", dialogue);
+  return edit(isEverywhere(`${brief} ${goal}`) ? [...survey.texts.keys()] : paths, dialogue);
+}
+
+/** Undefined where only a command can go through the files. */
+function questionAbout(paths: readonly string[], dialogue: Dialogue): Plan | undefined {
+  const { goal, words } = dialogue;
+  const places = (asksWhere(goal) || (paths.length > 1 && asksWhichHave(goal))) && placesIn(paths, dialogue);
   if (places) return { show: places };
-  // The file itself is what is sought.
-  if (
-    kind === "Question" &&
-    /^where (?:is|are)/i.test(goal) &&
-    paths.every((one) => hasWord(basename(one), dialogue.words))
-  )
-    return { show: `ls -d ${paths.map(word).join(" ")}` };
-  return (kind === "Question" && readingOf(paths, dialogue)) || askForCommand(paths, kind, dialogue);
+  const isSoughtItself = /^where (?:is|are)/i.test(goal) && paths.every((path) => hasWord(basename(path), words));
+  return isSoughtItself ? { show: `ls -d ${paths.map(word).join(" ")}` } : readingOf(paths, dialogue);
 }
 
 /** A command up to the `sed` with which it would edit a file unseen, and the rest. */
@@ -76,7 +65,7 @@ export function beforeEdit(command: string): [before: string, rest: string] | un
 
 /** The typed action that does better what a command sets out to do. The model has not seen the text that it works on. */
 export function asTyped(choice: Choice, dialogue: Dialogue): Choice {
-  const { survey, goal, request, understood } = dialogue;
+  const { survey, goal, understood } = dialogue;
   if (!understood || !choice.kind) return choice;
   const { kind } = choice;
   const command = choice.action === "command" ? choice.command : "";
@@ -89,12 +78,9 @@ export function asTyped(choice: Choice, dialogue: Dialogue): Choice {
       ? opened
       : choice;
   }
-  const found = replacementIn(goal);
-  const isLiteral = found && request.includes(found.old) && request.includes(found.new);
-  const isThere = isLiteral && [...survey.texts.values()].some(({ text }) => text.includes(found.old));
   const isOfText = /^(?!.*&&).*\bsed\b/.test(command) || ["open", "everywhere", "replace"].includes(choice.action);
-  if (isThere && isOfText && (isForAll(goal) || (found.isOutright && /\p{L}/u.test(found.old))))
-    return { kind, action: "replace", old: found.old, new: found.new };
+  const replacement = isOfText && replacementFor(dialogue);
+  if (replacement) return { kind, action: "replace", ...replacement };
   const isBlind =
     /^(?!.*&&)(?:sed|awk|cut|jq|echo|printf) /.test(command) || /^(?:cat|grep) .*\.[ct]sv.* > /.test(command);
   if (opened && isBlind) return { ...opened, settled: true };
@@ -125,44 +111,4 @@ function placesIn(paths: readonly string[], dialogue: Dialogue): string | undefi
   const places = linesOf(survey.texts.keys()).filter((one) => wordsIn(one, sought).length === sought.length);
   const [first, ...rest] = sought.map(({ text }) => text);
   return first && places.length <= MOST_PLACES ? sieveCommand(search(first, dialogue), rest) : undefined;
-}
-
-async function replace(old: string, changed: string, dialogue: Dialogue): Promise<Plan> {
-  const { survey, brief, goal, coaching } = dialogue;
-  const asWord = new RegExp(`(?<!\\w)${escapeRegExp(old)}(?!\\w)`);
-  const seen = [...survey.texts].filter(([, { text }]) => asWord.test(text)).map(([path]) => path);
-  const holders = survey.complete ? seen : await holdersOf(old, dialogue);
-  if (!holders) return { problem: "There are too many files for that. Use a command." };
-  if (holders.length === 0) return { problem: `No file has ${old}.` };
-  const paths = withinNamed(holders, `${brief} ${goal}`).sort();
-  // "Set the version to 2" does not mean that the word itself is to go, so the model must see those lines.
-  const formOf = (text: string): string => `${/^\d/.test(text)} ${/\w\.[a-z]/.test(text)}`;
-  if (old === changed || formOf(old) !== formOf(changed)) return edit(paths, dialogue);
-  return { change: replaceCommand(old, changed, paths, coaching.tools) };
-}
-
-/** The files that have a word, where the survey has not read all. Undefined where it has not even listed all. */
-async function holdersOf(text: string, dialogue: Dialogue): Promise<string[] | undefined> {
-  const { survey } = dialogue;
-  const paths = survey.listed && survey.readable.length <= MOST_SEARCHED ? survey.readable : [];
-  const found =
-    paths.length > 0 && (await dialogue.tryRead(`grep -lIFw -e ${quoted(text)} ${paths.map(word).join(" ")}`));
-  const lines = found && !found.stopped ? found.excerpt.split("\n").filter(Boolean) : undefined;
-  return lines?.every((line) => paths.includes(line)) ? lines : undefined;
-}
-
-const LANGUAGES: Record<string, string> = { python: "py", markdown: "md", javascript: "js", typescript: "ts" };
-
-/** Those in the folder, of the name or of the type that the words give. All, where they give none. */
-function withinNamed(paths: string[], said: string): string[] {
-  const parts = said.split(/[\s,/]+/).map((part) => part.replace(/\.$/, ""));
-  const types = [...said.matchAll(/(\w+) files\b/g)].map(([, type = ""]) => LANGUAGES[type.toLowerCase()] ?? type);
-  const exact = paths.filter((path) => said.split(/[\s,"'`]+/).some((part) => [path, `${path}.`].includes(part)));
-  if (exact.length > 0 && !isEverywhere(said)) return exact;
-  const ofType = paths.filter((path) => types.some((type) => path.endsWith(`.${type}`)));
-  if (ofType.length > 0) return ofType;
-  const isSaid = (name: string): boolean =>
-    parts.includes(name) || said.toLowerCase().includes(` in the ${name.toLowerCase().replace(/\.\w+$/, "")}`);
-  const named = paths.filter((path) => path.split("/").some(isSaid));
-  return named.length > 0 && !isEverywhere(said) && !/\btoo\b/.test(said) ? named : paths;
 }

@@ -4,7 +4,7 @@ import { extname, join } from "node:path";
 import type { Kind } from "./choice.ts";
 import { glob } from "./commands.ts";
 import type { Dialogue } from "./dialogue.ts";
-import { allowsDeletion, countsFiles, endingsIn, mayBeNumber } from "./meaning.ts";
+import { allowsDeletion, countsFiles, endingsIn, mayBeNumber, savesApart } from "./meaning.ts";
 import { newFile, writtenBack } from "./pipeline.ts";
 import { ranking } from "./ranking.ts";
 import { groupOf, TABLE } from "./survey.ts";
@@ -48,7 +48,10 @@ function withoutUnaskedEnd(command: string, { goal, wording }: Dialogue): string
 /** `find` cannot take an ending off a name, so the model puts the new one after the old. */
 function renamingEndings(command: string, { goal, survey }: Dialogue): string | undefined {
   const [old, changed] = endingsIn(goal) ?? [];
-  const [, folder = ""] = /^find (\S+) .*\b(?:mv|rename)\b/.exec(command) ?? [];
+  const [, folder = ""] =
+    /^find (\S+)(?: ! -path \S+| -type f| -depth| -i?name ["']?\*\.\w+["']?)+ (?:-exec|\|).*\b(?:mv|rename)\b/.exec(
+      command,
+    ) ?? [];
   const isInside = (path: string): boolean => folder === "." || path.startsWith(join(folder, "/"));
   const paths = survey.paths.filter((path) => extname(path) === old && isInside(path));
   if (!folder || !survey.listed || paths.length === 0) return undefined;
@@ -61,7 +64,12 @@ function joiningTables(command: string, { goal, survey }: Dialogue): string | un
   const [, sources = "", filters, target = ""] = /^cat ([^|>]+?)( \|[^>]*)? > (\S+)$/.exec(command) ?? [];
   const headers = sources.split(" ").map((path) => TABLE.test(path) && survey.texts.get(path)?.text.split("\n")[0]);
   const areAlike = headers.length > 1 && headers.every((header) => header && header === headers[0]);
-  if (!areAlike || !TABLE.test(target) || (filters && /sort|duplic|uniq|only/i.test(goal))) return undefined;
+  if (
+    !areAlike ||
+    !TABLE.test(target) ||
+    (filters && (/sort|duplic|uniq/i.test(goal) || !/^(?: \| (?:sort|uniq|tail -n \+2)[^|]*)+$/.test(filters)))
+  )
+    return undefined;
   return `awk 'FNR > 1 || NR == 1' ${sources} > ${target}`;
 }
 
@@ -71,7 +79,7 @@ const FILTER = /^(?:cat \S+ \| )?(?:sort|uniq|sed(?! -i)|awk|tr|jq|cut|grep -v|t
 function writingBack(command: string, dialogue: Dialogue): string | undefined {
   const filter = command.replace(/(?: \| cat -?)? ?(?:>|\| tee) ?\S+$/, "");
   const [path, ...more] = [...dialogue.survey.texts.keys()].filter((one) => filter.split(/[\s<"']+/).includes(one));
-  const isBack = filter === command ? !newFile(dialogue) : command.endsWith(` ${path}`);
+  const isBack = filter === command ? !newFile(dialogue) && !savesApart(dialogue.goal) : command.endsWith(` ${path}`);
   return path && more.length === 0 && isBack && FILTER.test(filter) ? writtenBack(filter, path) : undefined;
 }
 

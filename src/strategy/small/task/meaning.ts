@@ -86,23 +86,17 @@ export const onlyAdds: Test = says(
 export const handlesFiles: Test = says(
   /\b(?:files?|filenames?|folders?|director\w+|merge|combine|archive|(?:un|g)?zip|copy|compress|extract|executable|permissions?|back ?up)\b/i,
 );
+/** What comes of a file is to go elsewhere, and the file is to stay. */
+export const savesApart: Test = says(
+  /^(?:save|extract|export|write|copy|put|pull|split)\b|\b(?:separate|another|new) file\b/i,
+);
 /** It may want a part of each line, and not the lines as they are. */
 export const mayReshape: Test = says(
   /\b(?:columns?|fields?|only|just|names?|ids?|address\w*|replac\w+|without|extract\w*)\b/i,
 );
 
-const REPLACEMENT =
-  /^(?:replace|rename|change|correct|fix|update)\b.*? ["'`]?([^\s"'`]+?)["'`]?(?: (?:method|function|variable|class|typo))? (?:with|to|->|→) ["'`]?([^\s"'`,]*[^\s"'`,.])["'`]?(.*)/i;
 const ENDINGS =
   /(?:^|\s|\*)\.?([a-z\d]{2,5})(?: files)?(?: (?:in|under|inside) [^,]+?)? (?:to|into|as) \*?\.([a-z\d]{1,5})\b(?!\S*\w)/i;
-
-/** The word that is to go, and the one to take its place. `isOutright` when no condition spares some of its places. */
-export function replacementIn(goal: string): { old: string; new: string; isOutright: boolean } | undefined {
-  const [, old, changed, rest = ""] = REPLACEMENT.exec(goal) ?? [];
-  const isOutright =
-    !/^(?:change|update)/i.test(goal) && !/\b(?:for|of|where|when|if|only|first|last|line)\b/i.test(rest);
-  return old && changed ? { old, new: changed, isOutright } : undefined;
-}
 
 /** The ending that some files have, and the one that they are to get. */
 export function endingsIn(goal: string): [old: string, changed: string] | undefined {
@@ -123,7 +117,9 @@ export const maySpare: Test = says(
   /\b(?:except|excluding|other than|apart from|but|not|keep\w*|leav\w+|without|only|just)\b/i,
 );
 /** It is about the files of the step before. */
-export const isAboutThose: Test = says(/^\w+ (?:them\b|(?:all )?(?:those|these)\b|the originals?\b)/i);
+export const isAboutThose: Test = says(
+  /^\w+ (?:them|(?:all )?(?:those|these|the originals?)(?: \w+)?)(?: (?:to|into) .*)?\.?$/i,
+);
 
 const ENGLISH = /\b(?:the|what|whats|which|how|who|my|our|and|this|that|with|from|should|it|its|off|into|there)\b/i;
 

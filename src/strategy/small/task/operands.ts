@@ -114,7 +114,7 @@ function withMeantFiles(call: Call, dialogue: Dialogue): Call {
   if (!survey.listed || !sources.every(isKnown)) return call;
   const given = sources.flatMap((source) => matching(source, survey));
   const isListed = sources.length > 1 && !sources.some((source) => source.includes("*"));
-  const meant = meantAmong([...new Set(given)], { isListed, target }, dialogue).filter(
+  const meant = meantAmong([...new Set(given)], { isListed, target, deletes: call.words[0] === "rm" }, dialogue).filter(
     (path) => dirname(path) !== target,
   );
   if (meant.length === 0) return call;
@@ -127,7 +127,9 @@ function withFolder(call: Call, earlier: readonly Call[], dialogue: Dialogue): C
   const target = targetOf(call) ?? "";
   const isFolder = target.endsWith("/") || (sourcesOf(call)?.length ?? 0) > 1;
   const folder = isFolder ? target.replace(/\/$/, "") : dirname(target);
-  const isMade = earlier.some(({ words }) => words[0] === "mkdir" && words.join(" ").includes(folder));
+  const isMade = earlier.some(
+    ({ words }) => words[0] === "mkdir" && words.some((one) => `${unquoted(one)}/`.startsWith(`${folder}/`)),
+  );
   if (!target || isMade || exists(folder, dialogue) || !dialogue.request.includes(basename(folder))) return [call];
   return [
     { joint: call.joint, words: ["mkdir", "-p", word(folder)] },

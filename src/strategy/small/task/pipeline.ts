@@ -8,7 +8,7 @@ import { COMMAND_RULE } from "../notation.ts";
 import { type Kind, oneOf } from "./choice.ts";
 import { glob, treeCommand, word, writeBackCommand } from "./commands.ts";
 import type { Dialogue, Plan, Writer } from "./dialogue.ts";
-import { isAboutFileFacts, sparesSubfolders } from "./meaning.ts";
+import { isAboutFileFacts, savesApart, sparesSubfolders } from "./meaning.ts";
 import { commandText } from "./prompt.ts";
 import { patternFor } from "./scope.ts";
 
@@ -70,9 +70,9 @@ function intoFile(pipeline: string, path: string, dialogue: Dialogue): string {
   const [redirect = "", target = ""] = REDIRECT.exec(pipeline) ?? [];
   const name = basename(target.replace(/["']/g, ""));
   const isAskedFor = name !== basename(path) && name && dialogue.request.includes(name.replace(/\.\w+$/, ""));
-  if (isAskedFor || />>|\bxargs\b/.test(pipeline)) return pipeline;
-  const filter = pipeline.slice(0, pipeline.length - redirect.length).replace(/\bsed -i\b/, "sed");
   const made = newFile(dialogue);
+  if (isAskedFor || (!made && savesApart(dialogue.goal)) || />>|\bxargs\b/.test(pipeline)) return pipeline;
+  const filter = pipeline.slice(0, pipeline.length - redirect.length).replace(/\bsed -i\b/, "sed");
   return made ? `${filter} > ${word(made)}` : (writtenBack(filter, path) ?? pipeline);
 }
 

@@ -1,5 +1,5 @@
 // The files that a goal means, given those that the model has named. When it lists files, it stops too early or too late.
-import { basename, extname, resolve } from "node:path";
+import { basename, dirname, extname, resolve } from "node:path";
 import { inspect } from "../../../store/files.ts";
 import { ageAsked } from "../conditions.ts";
 import type { Dialogue } from "./dialogue.ts";
@@ -12,6 +12,7 @@ interface Naming {
   isListed: boolean;
   /** Where they are to go. */
   target?: string;
+  deletes: boolean;
 }
 
 /** More come from a pattern, which the model does not get wrong in this way. */
@@ -25,7 +26,7 @@ export function meantAmong(given: readonly string[], naming: Naming, dialogue: D
   // The words for where they are to go say nothing of which they are.
   const wordsFor = (text: string): Word[] =>
     wordsOf(text.replace(TARGET, "")).filter(({ pattern }) => !pattern.test(naming.target ?? ""));
-  const kept = isJudged ? withoutStrays(given, wordsFor(`${brief} ${goal}`), goal) : given;
+  const kept = isJudged ? withoutStrays(given, wordsFor(`${brief} ${goal}`), `${brief} ${goal}`) : given;
   const all = isJudged ? [...kept, ...theirLike(kept, wordsFor(goal.replace(/^\S+/, "")), naming, dialogue)] : kept;
   const age = ageAsked(goal);
   const minutesOld = (path: string): number =>
@@ -36,9 +37,11 @@ export function meantAmong(given: readonly string[], naming: Naming, dialogue: D
 /** Without those that lack the goal's ending, or a word of it that a file beside them has. */
 function withoutStrays(given: readonly string[], words: readonly Word[], goal: string): string[] {
   const endings = endingsNamed(goal);
+  const spelt = new Set(goal.split(/[\s,"'`]+/).map((part) => part.replace(/\.$/, "")));
   const files = given.map((path) => ({ path, group: groupOf(path), said: wordsIn(path, words) }));
   return files
     .filter(({ path, group, said }) => {
+      if (spelt.has(path) || spelt.has(basename(path))) return true;
       const isOutdone = files.some(
         (other) =>
           other.group === group && other.said.length > said.length && said.every((one) => other.said.includes(one)),
@@ -49,19 +52,21 @@ function withoutStrays(given: readonly string[], words: readonly Word[], goal: s
     .map(({ path }) => path);
 }
 
-/** The others that the goal describes just as well. It must say nothing of them that their names do not show. */
-function theirLike(
-  kept: readonly string[],
-  words: readonly Word[],
-  { isListed }: Naming,
-  dialogue: Dialogue,
-): string[] {
+/**
+ * The others that the goal describes just as well. It must say nothing of them that their names do not show. A deletion
+ * grows only to the files of an ending, and only an ending reaches into other folders.
+ */
+function theirLike(kept: readonly string[], words: readonly Word[], naming: Naming, dialogue: Dialogue): string[] {
   const { goal, brief, survey } = dialogue;
-  const isOpen = reachesSubfolders(goal) || (isListed && kept.length > 1);
-  const isExact = picksOne(`${brief} ${goal}`) || kept.some((path) => brief.includes(basename(path)));
-  const fits = (path: string): boolean => wordsIn(path, words).length === words.length;
-  if (!isOpen || isExact || words.length === 0 || !kept.every(fits)) return [];
-  return survey.paths.filter((path) => fits(path) && kept.some((one) => extname(one) === extname(path)));
+  const said = `${brief} ${goal}`;
+  const isOpen = reachesSubfolders(goal) || (naming.isListed && kept.length > 1);
+  const isExact = picksOne(said) || /\b\d\b/.test(said) || kept.some((path) => brief.includes(basename(path)));
+  const fits = (text: string): boolean => wordsIn(text, words).length === words.length;
+  const isEnding = kept.every((path) => fits(extname(path)));
+  if (!isOpen || isExact || words.length === 0 || !kept.every(fits) || (naming.deletes && !isEnding)) return [];
+  const isDeep = isEnding && (reachesSubfolders(goal) || new Set(kept.map(dirname)).size > 1);
+  const kindOf = isDeep ? extname : groupOf;
+  return survey.paths.filter((path) => fits(path) && kept.some((one) => kindOf(one) === kindOf(path)));
 }
 
 function endingsNamed(goal: string): string[] {

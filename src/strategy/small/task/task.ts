@@ -71,7 +71,8 @@ class Work {
   async *run(): Moves<AssistantMessage> {
     const { dialogue } = this;
     const now = this.#now;
-    let chosen = await this.#chooser.first();
+    const opening = await this.#chooser.first();
+    let chosen = opening;
     const [first, ...later] = dialogue.steps;
     // A reply with no kind is from a model that goes its own way, and is for the whole request.
     this.#isTyped = chosen.choice.kind !== undefined || chosen.choice.action === "steps";
@@ -80,7 +81,11 @@ class Work {
     let output = "";
     for (;;) {
       const { choice, streamed } = chosen;
-      if (choice.action === "steps") [this.#later, this.#isSplit] = [choice.goals, choice.goals.length > 1];
+      if (choice.action === "steps") {
+        // Asked for a step, it has only said again what is meant.
+        if (chosen !== opening) return this.#unsure();
+        [this.#later, this.#isSplit] = [choice.goals, choice.goals.length > 1];
+      }
       if (choice.action === "steps" || choice.action === "finish") {
         if (this.#later.length === 0) return this.#say(output || "Done.");
         chosen = await this.#nextStep(output);
@@ -165,7 +170,7 @@ class Work {
     const { steps, tried, problems, revised } = this.#now;
     const problem = (text: string): Progress => ({ type: "problem", problem: text, tried: `$ ${command}`, writer });
     // Running it again could do harm, and the model has nothing to add.
-    if (this.#done.some((done) => done.includes(command))) {
+    if (this.#done.some((done) => ` && ${done} && `.includes(` && ${command} && `))) {
       const output = steps.at(-1)?.output ?? "";
       return this.#later.length > 0 ? { type: "part", output } : { type: "end", move: this.#say(output) };
     }
@@ -276,7 +281,7 @@ class Work {
   }
 
   #unsure(): AssistantMessage {
-    const { goal, understood } = this.dialogue;
+    const { goal, request, understood } = this.dialogue;
     const lines = [...this.#now.tried].map(
       ([tried, problem]) => `  ${tried}\n    ${shorten(problem.split("\n")[0] ?? "", 200)}`,
     );
@@ -284,7 +289,8 @@ class Work {
       this.#done.length > 0
         ? "A part is done, but the model found no way for the rest."
         : "The model found no way that holds up.";
-    const reading = understood ? ` It read the ${this.#done.length > 0 ? "rest" : "request"} as "${goal}"` : "";
+    const reading =
+      understood && goal !== request ? ` It read the ${this.#done.length > 0 ? "rest" : "request"} as "${goal}"` : "";
     return givingUp(
       [`${state}${reading} It tried:`, ...lines, "Name the file or spell out the steps, or use a larger model."].join(
         "\n",

@@ -4,14 +4,14 @@ import { shorten } from "../../../base/text.ts";
 import { AskError } from "../../../core/errors.ts";
 import type { Preview } from "../../../core/gate.ts";
 import { outline } from "../../../shell/calls.ts";
-import { ageAsked, conditionProblems } from "../conditions.ts";
-import { missingDetails, missingPaths, pathsIn, strayDetails } from "../doubts.ts";
+import { missingDetails } from "../doubts.ts";
 import { Runaway } from "../draw.ts";
 import { onlyAsks } from "../steps.ts";
 import { closerTo } from "./candidates.ts";
 import type { Kind } from "./choice.ts";
 import { type Dialogue, DOUBTFUL, type Writer } from "./dialogue.ts";
-import { allowsDeletion, namesSought } from "./meaning.ts";
+import { namesSought } from "./meaning.ts";
+import { objectionTo } from "./objections.ts";
 import { withRealOperands } from "./operands.ts";
 
 export interface Trial {
@@ -30,6 +30,7 @@ export interface Trial {
 }
 
 const MOST_PLAIN_CALLS = 7;
+const MOST_MENDINGS = 8;
 /** Beside the first. */
 const MOST_OPINIONS = 3;
 /** At a lower temperature a second opinion only repeats the first, and at a higher one it is mostly noise. */
@@ -37,13 +38,14 @@ const SECOND_OPINION = 0.7;
 /** What they do lasts in the shell, or is only to wait, so they have neither output nor changes to show. */
 const SILENT = /^(?:cd|export|unset|source|\.|sleep|pushd|popd) [^|;&]*$/;
 const SAVES_FINDINGS = /^((?:cat|grep|awk|find) [^;&]*?) (?:>|\| tee) [^\s|]+$/;
-const COUNTS_ALL_LINES = /^(?:cat (?=\S+ \| wc -l$)|wc -l <? ?(?=\S+$))(\S+)/;
 const NUMBER = /-?\d+(?:\.\d+)?/;
-const DELETES = /\b(?:rm|rmdir|shred|truncate)\b|-delete\b/;
-const ADDRESS_IN = /\b(?:curl|wget) .*?https?:\/\/([^\s"'/]+)/;
-const ELSEWHERE = /(?<=[ ='"])(?:~|\$HOME|\/(?!dev\/))[\w./-]*/g;
 
-export async function tryOut(command: string, kind: Kind | undefined, dialogue: Dialogue): Promise<Trial> {
+export async function tryOut(
+  command: string,
+  kind: Kind | undefined,
+  dialogue: Dialogue,
+  mendings = 0,
+): Promise<Trial> {
   const { shell } = dialogue.turn.unseen;
   const { levers } = dialogue.coaching;
   const { level, untrusted } = await shell.assess(command);
@@ -60,20 +62,30 @@ export async function tryOut(command: string, kind: Kind | undefined, dialogue: 
   if (level === "forbidden") return { ...untried, plain: true };
   if (SILENT.test(command)) return { ...untried, reads: false, plain: true };
   // A command that comes with no kind runs as it was written.
-  const real = kind && levers.operands ? withRealOperands(command, dialogue) : command;
-  if (real !== command) return tryOut(real, kind, dialogue);
+  const mayMend = mendings < MOST_MENDINGS;
+  const real = kind && mayMend && levers.operands ? withRealOperands(command, dialogue) : command;
+  if (real !== command) return tryOut(real, kind, dialogue, mendings + 1);
   const closer =
-    kind && levers.closer && dialogue.understood && (reads || kind === "Change") && closerTo(command, kind, dialogue);
-  const better = closer && (await tryOut(closer, kind, dialogue));
+    kind &&
+    mayMend &&
+    levers.closer &&
+    dialogue.understood &&
+    (reads || kind === "Change") &&
+    closerTo(command, kind, dialogue);
+  const better = closer && (await tryOut(closer, kind, dialogue, mendings + 1));
   if (better && !better.futile && !better.objection) return { ...better, isMended: true };
-  const objection = objectionTo(command, kind, reads, dialogue);
+  const objection = objectionTo({ command, kind, reads }, dialogue);
   if (objection) return { ...untried, objection };
   if ((await shell.check(command)).length > 0) return { ...untried, futile: true };
   const [, source] = kind === "Change" ? (SAVES_FINDINGS.exec(command) ?? []) : [];
   if (source && (await dialogue.tryRead(source))?.stdout?.size === 0)
     return { ...untried, objection: "That finds nothing to save." };
   if (!reads) return { ...untried, ...(await judgeChange(await shell.rehearse(command), command, dialogue)) };
-  if (level !== "read") return untried;
+  return level === "read" ? judgeRead(untried, kind, dialogue) : untried;
+}
+
+async function judgeRead(untried: Trial, kind: Kind | undefined, dialogue: Dialogue): Promise<Trial> {
+  const { command } = untried;
   const ran = await dialogue.tryRead(command);
   if (!ran || ran.stopped) return { ...untried, plain: true };
   const output = ran.excerpt.trim();
@@ -134,62 +146,6 @@ function nameLacking(output: string, { goal, survey }: Dialogue): string | undef
   const sought = namesSought(goal);
   const hasFile = /[./]\w/.test(output) || survey.paths.some((path) => output.includes(basename(path)));
   return (sought === "person" ? /\p{L}/u.test(output) : hasFile) ? undefined : sought;
-}
-
-/** What can be told from the command's text alone. */
-function objectionTo(command: string, kind: Kind | undefined, reads: boolean, dialogue: Dialogue): string | undefined {
-  const { request, brief, goal, understood, examples, survey, coaching } = dialogue;
-  if (!coaching.levers.details) return undefined;
-  if (kind === "Change" && reads) return "That only prints, and changes nothing.";
-  if (kind && kind !== "Change" && (DELETES.test(command) || / -i\b.* s[/|#]/.test(command)))
-    return "The request asks for no change.";
-  const isReal = (name: string): boolean => survey.paths.some((path) => `/${path}/`.includes(`/${name}/`));
-  const [stray] = strayDetails(command, request, examples).filter((name) => !isReal(name));
-  if (stray) return `The request does not mention ${stray}.`;
-  const [, host] = (reads || kind === "Question") && understood ? (ADDRESS_IN.exec(command) ?? []) : [];
-  if (host && /^(?:localhost|127\.|example\.|api\.example)/.test(host) && !/\d{2}|local/.test(request))
-    return `The request does not mention ${host}. Look in the files.`;
-  // The model may sharpen the user's verb, so its English counts only where theirs has none.
-  const isTerse = !/\bthe\b/i.test(request) && allowsDeletion(goal);
-  if (kind && understood && /(?:^|&& |; )rm |-delete\b/.test(command) && !allowsDeletion(dialogue.wording) && !isTerse)
-    return "That deletes a file, which the request does not ask for.";
-  const [ignored] = kind && understood ? conditionProblems(command, goal) : [];
-  if (ignored) return ignored;
-  if (
-    kind === "Change" &&
-    understood &&
-    ageAsked(goal) &&
-    /\*/.test(command) &&
-    !/ -(?:[mac](?:time|min)|newer)/.test(command)
-  )
-    return "That takes files of any age. Use find.";
-  const [, counted = ""] =
-    kind === "Count" && !/\blines?\b/i.test(`${brief} ${goal}`) ? (COUNTS_ALL_LINES.exec(command) ?? []) : [];
-  if (/^(?:\s|#)/m.test(survey.texts.get(counted)?.text.trimEnd() ?? ""))
-    return "That counts every line. Count with grep only the lines that start one.";
-  const named = missingPaths(command, brief).filter(isReal);
-  if (reads && named.length === 1 && pathsIn(brief).length === 1 && pathsIn(command).length > 0)
-    return `The command must use ${named[0]}.`;
-  const [far] = DELETES.test(command)
-    ? (command.match(ELSEWHERE) ?? []).filter((path) => isFolder(path) && !request.includes(path.replace(/\/$/, "")))
-    : [];
-  if (far) return `The request does not mention ${far}. Stay in this folder.`;
-  const [, clobbered] = /(?<![>\d])> ?([\w./-]+)\s*$/.exec(command) ?? [];
-  if (
-    clobbered &&
-    command
-      .split(/&&|;/)
-      .at(-1)
-      ?.split(/[\s<>]+/)
-      .filter((part) => part === clobbered).length === 2
-  )
-    return `That empties ${clobbered} before it is read. Write to another file, then move it back.`;
-  return undefined;
-}
-
-/** A pattern of sed or awk starts with a slash too. */
-function isFolder(path: string): boolean {
-  return /^(?:~|\$HOME|\/$|\/(?:tmp|var|home|root|etc|usr|opt|srv|mnt|Users|private)\b)/.test(path);
 }
 
 async function judgeChange(

@@ -1,0 +1,84 @@
+// One text put in place of another, wherever it stands as a whole word in the files that are meant.
+import { basename } from "node:path";
+import { escapeRegExp } from "../../../base/text.ts";
+import { quoted } from "../../../shell/quoting.ts";
+import { replaceCommand, word } from "./commands.ts";
+import type { Dialogue, Plan } from "./dialogue.ts";
+import { edit } from "./edit.ts";
+import { isEverywhere, isForAll } from "./meaning.ts";
+
+const VERB = String.raw`^(replace|rename|change|correct|fix|update)\b`;
+const SAID = String.raw`(?:"([^"]+)"|'([^']+)'|\x60([^\x60]+)\x60|([^\s"'\x60,]*[^\s"'\x60,.]))`;
+const KIND = "(?:method|function|variable|class|typo|word|name|of|the|all|every)";
+const REPLACEMENT = new RegExp(`${VERB}(.*?) ${SAID}(?: ${KIND})? (?:with|to|->|→) ${SAID}(.*)`, "i");
+/** Anything else after the new text may be more of it. */
+const ENDS = /^(?:$|[,.;:]| (?:in|inside|under|across|throughout|everywhere|wherever|and|but|except|too)\b)/i;
+const CONDITION = /\b(?:for|of|where|when|if|only|first|last|line)\b/i;
+const EXCEPT = /\b(?:except|excluding|other than|apart from|but not|leav\w+|without)\b/i;
+const LANGUAGES: Record<string, string> = { python: "py", markdown: "md", javascript: "js", typescript: "ts" };
+/** So many names still fit on a command line. */
+const MOST_SEARCHED = 1000;
+
+/** The two texts, where the user has spelt both out and means every place. */
+export function replacementFor({ goal, request, survey }: Dialogue): { old: string; new: string } | undefined {
+  const [, verb = "", before = "", ...groups] = REPLACEMENT.exec(goal) ?? [];
+  const [old, changed, rest = ""] = [groups.slice(0, 4).find(Boolean), groups.slice(4, 8).find(Boolean), groups[8]];
+  if (!old || !changed || !request.includes(old) || !request.includes(changed) || !ENDS.test(rest)) return undefined;
+  const isThere = (text: string): boolean => [...survey.texts.values()].some((file) => file.text.includes(text));
+  const last = before.split(" ").at(-1) ?? "";
+  const isEndOfPhrase = last !== "" && !new RegExp(`^${KIND}$`, "i").test(last) && isThere(`${last} ${old}`);
+  const isOutright = !/change|update/i.test(verb) && !CONDITION.test(rest) && /\p{L}/u.test(old);
+  return isThere(old) && !isEndOfPhrase && (isOutright || isForAll(goal)) ? { old, new: changed } : undefined;
+}
+
+export async function replace(old: string, changed: string, dialogue: Dialogue): Promise<Plan> {
+  const { survey, coaching } = dialogue;
+  const asWord = new RegExp(`(?<!\\w)${escapeRegExp(old)}(?!\\w)`);
+  const seen = [...survey.texts].filter(([, { text }]) => asWord.test(text)).map(([path]) => path);
+  const holders = survey.complete ? seen : await holdersOf(old, dialogue);
+  if (!holders) return { problem: "There are too many files for that. Use a command." };
+  const paths = meantAmong(holders, [old, changed], dialogue).sort();
+  if (paths.length === 0) return { problem: `No such file has ${old}.` };
+  const lines = paths.flatMap((path) => survey.texts.get(path)?.text.split("\n") ?? []);
+  const touchesSecret = lines.some((line) => asWord.test(line) && coaching.place.holdsSecret(line));
+  // "Set the version to 2" does not mean that the word itself is to go, so the model must see those lines.
+  const formOf = (text: string): string => `${/^\d/.test(text)} ${/\w\.[a-z]/.test(text)}`;
+  if (old === changed || formOf(old) !== formOf(changed) || touchesSecret) return edit(paths, dialogue);
+  return { change: replaceCommand(old, changed, paths, coaching.tools) };
+}
+
+/** The files that have a word, where the survey has not read all. Undefined where it has not even listed all. */
+async function holdersOf(text: string, dialogue: Dialogue): Promise<string[] | undefined> {
+  const { listed, readable } = dialogue.survey;
+  if (!listed || readable.length === 0 || readable.length > MOST_SEARCHED) return undefined;
+  const found = await dialogue.tryRead(`grep -lIFw -e ${quoted(text)} ${readable.map(word).join(" ")}`);
+  const lines = found && !found.stopped ? found.excerpt.split("\n").filter(Boolean) : undefined;
+  return lines?.every((line) => readable.includes(line)) ? lines : undefined;
+}
+
+/** Those that the request names, or all where it names none, without those that it spares. */
+function meantAmong(holders: readonly string[], texts: readonly string[], { brief, goal, survey }: Dialogue): string[] {
+  const halves = [brief, goal].map((text) => texts.reduce((rest, one) => rest.replace(one, ""), text).split(EXCEPT));
+  const said = halves.map(([wanted]) => wanted).join(" ");
+  const spared = namedIn(halves.flatMap(([, ...rest]) => rest).join(" "), survey.paths);
+  const named = isEverywhere(said) || /\btoo\b/.test(said) ? [] : namedIn(said, survey.paths);
+  return holders.filter((path) => !spared.includes(path) && (named.length === 0 || named.includes(path)));
+}
+
+/** By their paths, or else by their type, or else by their own names or their folders'. */
+function namedIn(said: string, paths: readonly string[]): string[] {
+  const parts = said.split(/[\s,"'`]+/).map((part) => part.replace(/^\.\/|[./]$/g, ""));
+  const types = [...said.matchAll(/(\w+) files\b/g)].map(([, type = ""]) => LANGUAGES[type.toLowerCase()] ?? type);
+  const isTitle = (name: string): boolean =>
+    new RegExp(`(?:^|\\bin) the ${escapeRegExp(name.replace(/(?<=.)\.\w+$/, ""))}\\b`, "i").test(said);
+  const isInside = (path: string): boolean =>
+    parts.some((part) => part && `/${path}`.includes(`/${part}/`)) ||
+    parts.includes(basename(path)) ||
+    isTitle(basename(path));
+  const ways = [
+    paths.filter((path) => parts.includes(path)),
+    paths.filter((path) => types.some((type) => path.endsWith(`.${type}`))),
+    paths.filter(isInside),
+  ];
+  return ways.find((some) => some.length > 0) ?? [];
+}
