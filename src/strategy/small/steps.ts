@@ -3,16 +3,16 @@
 const ORDER =
   "(?:add(?! up)|append|archive|back up|bump|calculate|change|clean|clear|combine|commit|compress|compute|convert|copy|correct|" +
   "create|decompress|delete|disable|drop|enable|increase|reduce|empty|extract|fix|gunzip|gzip|insert|install|join|mail|make|mark|merge|move|pack|plot|push|put|raise|remove|rename|" +
-  "replace|restore|revert|run|save|send|set|sort|stage|stop|switch(?! to it)|tag|turn|undo|unpack|unstage|unzip|update|upgrade|write|zip)" +
-  // As in "and zip files" or "and empty folders".
-  "(?= (?!(?:files|folders|directories|lines|ones)\\b)|\\.?$)";
+  "replace|restore|revert|run|save|send|set|sort|stage|stop|switch(?! to it)|tag|turn|undo|unpack|unstage|unzip|update|upgrade|write|zip)";
+/** After a joining word it is no verb in "and zip files" or "and empty folders". */
+const NEXT_ORDER = `${ORDER}(?= (?!(?:files|folders|directories|lines|ones)\\b)|\\.?$)`;
 const QUESTION =
   "(?:what'?s?|which|who|whose|where|when|why|how|count|list|show|tell me|find|any(?:thing)?|(?:is|are) (?:there|the|my|it|we)|does|did|do (?:i|we))\\b";
 const NEXT_STEP = new RegExp(
-  `(?:[,.;?] (?:and )?| and )(?:then |after that,? |(?=${ORDER}|(?:tell|show) me ))| then `,
+  `(?:[,.;?] (?:and )?| and )(?:then |after that,? |(?=${NEXT_ORDER}|(?:tell|show) me ))| then `,
   "i",
 );
-const IS_ORDER = new RegExp(`^(?:please )?${ORDER}`, "i");
+const IS_ORDER = new RegExp(`^(?:please )?${ORDER}(?= |\\.?$)`, "i");
 const IS_QUESTION = new RegExp(`^(?:please )?${QUESTION}`, "i");
 /** These orders may only ask to be shown or told something. */
 const MAY_ONLY_SHOW =

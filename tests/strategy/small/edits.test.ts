@@ -8,6 +8,7 @@ const files = {
   "tools.json": '{\n  "tools": {\n    "saw": 1\n  }\n}\n',
   "rota.txt": "Mon: Uma\r\n\r\nTue: Bo\r\nWed: Al\r\n",
   "loans.csv": "book,who,days\nEmma,Uma,3\nDune,Bo,12\nOdes,Bo,4\n",
+  SERIAL: "A-7\n",
   "more.csv": "book,who,days\nIliad,Uma,1\n",
   "signs/door.txt": "Ring 4 Elm Row\nand wait\n",
   "signs/gate.txt": "Post for 4 Elm Row\n",
@@ -38,6 +39,11 @@ describe("the lines that the model writes anew", () => {
     ["add Cy for thu", ["Mon: Uma", "Tue: Bo", "Thu: Cy"], "Mon: Uma\r\n\r\nTue: Bo\r\nWed: Al\r\nThu: Cy\r\n"],
   ])("for %j, %j change only what was asked", async (request, lines, text) => {
     expect((await solve(request, [open("rota.txt"), rewritten(...lines)])).read("rota.txt")).toBe(text);
+  });
+
+  it("may change the one line of a file that has no word of the request", async () => {
+    const { read } = await solve("raise the serial by one", [open("SERIAL"), rewritten("A-8")]);
+    expect(read("SERIAL")).toBe("A-8\n");
   });
 
   it("put a new row at a table's end", async () => {

@@ -1,3 +1,4 @@
+import { execSync } from "node:child_process";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { stepsIn } from "../../../src/strategy/small/steps.ts";
@@ -7,6 +8,7 @@ const solve = solverIn({ "run.out": "a\nb\n" });
 
 describe("the steps of a request", () => {
   it.each([
+    ["Create folders a and b, then zip them.", ["Create folders a and b.", "Zip them."]],
     ["Tag it, then push it.", ["Tag it.", "Push it."]],
     ["sort ids.txt and tell me its last line", ["Sort ids.txt.", "Tell me its last line."]],
     ["make a branch tmp and commit this", ["Make a branch tmp and switch to it.", "Commit this."]],
@@ -47,6 +49,13 @@ describe("the steps of a request", () => {
   it("are each carried out, though one's command is the start of another's", async () => {
     const script = ["Change to the files: $ touch a.txt.bak", "Change to the files: $ touch a.txt"];
     expect((await solve("create a.txt.bak, then create a.txt", script)).has("a.txt")).toBe(true);
+  });
+
+  it("go on after one that a skill has done", async () => {
+    const inFolder = solverIn({ "run.out": "a" }, (cwd) => execSync("tar -czf run.tgz run.out", { cwd }));
+    const script = ['@extract-archive {"file": "run.tgz"}', "Change to the files: $ rm run.tgz"];
+    const user = await inFolder("extract the archive run.tgz, then delete run.tgz", script);
+    expect([user.status, user.has("run/run.out"), user.has("run.tgz")]).toEqual(["done", true, false]);
   });
 
   it("end when the model only ever says what is meant", async () => {

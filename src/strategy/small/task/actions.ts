@@ -8,7 +8,7 @@ import { edit } from "./edit.ts";
 import { extract } from "./extract.ts";
 import { asksForColumns, asksWhere, asksWhichHave, isEverywhere, onlyAdds, picksAmongFinds } from "./meaning.ts";
 import { NOT_OWN } from "./operands.ts";
-import { askForCommand, newFile } from "./pipeline.ts";
+import { askForAnyCommand, askForCommand, newFile } from "./pipeline.ts";
 import { query } from "./query.ts";
 import { readingOf } from "./reading.ts";
 import { replace, replacementFor } from "./replace.ts";
@@ -25,7 +25,8 @@ export async function planFor(choice: Choice, dialogue: Dialogue): Promise<Plan>
     return picksAmongFinds(dialogue.goal) ? { read: command, path: "." } : { show: command };
   }
   if (choice.action === "replace") return replace(choice.old, choice.new, dialogue);
-  if (choice.action === "everywhere") return edit([...dialogue.survey.texts.keys()], dialogue);
+  if (choice.action === "everywhere")
+    return newFile(dialogue) ? askForAnyCommand(dialogue) : edit([...dialogue.survey.texts.keys()], dialogue);
   if (choice.action !== "open") return { problem: "That is no action." };
   const { kind } = choice;
   const paths = choice.settled ? [choice.path] : scopeOf(choice.path, kind, dialogue);
@@ -88,6 +89,10 @@ export function asTyped(choice: Choice, dialogue: Dialogue): Choice {
   const named = [...survey.texts.keys()].find((path) =>
     path === ".gitignore" ? /\b(?:git)?ignor/i.test(goal) : goal.includes(` to ${basename(path)}`),
   );
+  const updated = [...survey.texts.keys()].find((path) =>
+    goal.toLowerCase().startsWith(`update ${path.toLowerCase()} `),
+  );
+  if (updated && command) return { kind, action: "open", path: updated, settled: true };
   const isPassedOver = named && command && onlyAdds(goal) && !command.includes(basename(named));
   return isPassedOver ? { kind, action: "open", path: named, settled: true } : choice;
 }

@@ -13,6 +13,7 @@ import { commandText } from "./prompt.ts";
 import { patternFor } from "./scope.ts";
 
 const LONGEST_LINE = 120;
+const ANY_COMMAND: Writer = { grammar: `root ::= ${COMMAND_RULE}`, commandIn };
 const REDIRECT = /\s*(?:>|\| *(?:tee|sponge)) *("[^"]+"|'[^']+'|[^\s>|'"]+)(?: *&& *mv [^&;|]+)?\s*$/;
 
 /** Shows the model a line or two of the files, and has it write a command. */
@@ -27,8 +28,13 @@ export async function askForCommand(
   }
   const made = kind === "Change" ? newFile(dialogue) : undefined;
   const isOpen = kind === "Change" && paths.length > 1 && !made;
-  const writer = isOpen ? { grammar: `root ::= ${COMMAND_RULE}`, commandIn } : pipelineFrom(paths, kind, dialogue);
+  const writer = isOpen ? ANY_COMMAND : pipelineFrom(paths, kind, dialogue);
   return write(sampleOf(paths, dialogue), writer, dialogue);
+}
+
+/** For a file that is to be made from nothing. */
+export function askForAnyCommand(dialogue: Dialogue): Promise<Plan> {
+  return write("", ANY_COMMAND, dialogue);
 }
 
 async function write(sample: string, writer: Writer, dialogue: Dialogue): Promise<Plan> {

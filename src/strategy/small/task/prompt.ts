@@ -43,7 +43,7 @@ export function editingText(name: string, lines: string, goal: string): string {
 }
 
 export function commandText(sample: string, goal: string): string {
-  return `${sample}\n…\n\nWrite the command: ${goal}`;
+  return sections(sample && `${sample}\n…`, `Write the command: ${goal}`);
 }
 
 export function queryingText(tables: string, goal: string): string {

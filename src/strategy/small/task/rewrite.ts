@@ -32,7 +32,9 @@ export async function changesIn(
   const isPartial = fresh.length > 0 && all.some(({ line, text }) => text.length === 0 && !line.isAskedFor);
   const mayRemove = removesText(asked.goal) && !isPartial;
   const meant = all.filter(({ line, text }) => text.length > 0 || (mayRemove && line.isAskedFor));
-  const changes = meant.filter((change) => isAccountedFor(change, asked));
+  // Where no line has a word of the request, nothing speaks against one change.
+  const isUnjudged = meant.length === 1 && !lines.some((line) => line.isAskedFor);
+  const changes = meant.filter((change) => isAccountedFor(change, asked) || (isUnjudged && isSlight(change)));
   return { changes, others: meant.length - changes.length };
 }
 
@@ -71,6 +73,12 @@ function isAccountedFor({ line, text }: Change, { words, request }: Asked): bool
   if (line.isAskedFor && !text.includes(line.text)) return true;
   const stays = text.some((one) => one.includes(line.text) || shared(line.text, one) > 0);
   return stays && text.some((one) => one !== line.text && (hasWord(one, words) || shared(one, request) > 0));
+}
+
+/** The line stays in part, and changes in more than its signs, as all lines would. */
+function isSlight({ line, text }: Change): boolean {
+  const written = text.join("\n");
+  return shared(line.text, written) > 0 && String(partsOf(written)) !== String(partsOf(line.text));
 }
 
 function isSame(one: string, other: string): boolean {

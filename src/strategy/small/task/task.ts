@@ -5,7 +5,7 @@ import { sections, shorten } from "../../../base/text.ts";
 import type { AssistantMessage } from "../../../core/model.ts";
 import type { Step, Turn } from "../../../core/request.ts";
 import { calling, commandCall, givingUp } from "../../calls.ts";
-import { missingDetails } from "../doubts.ts";
+import { missingDetails, pathsIn } from "../doubts.ts";
 import { Runaway } from "../draw.ts";
 import type { Coaching } from "../examples.ts";
 import { reviseNudge } from "../prompt.ts";
@@ -75,7 +75,7 @@ class Work {
     let chosen = opening;
     const [first, ...later] = dialogue.steps;
     // A reply with no kind is from a model that goes its own way, and is for the whole request.
-    this.#isTyped = chosen.choice.kind !== undefined || chosen.choice.action === "steps";
+    this.#isTyped = chosen.choice.kind !== undefined || ["steps", "call"].includes(chosen.choice.action);
     if (first && this.#isTyped) [this.#later, this.#isSplit] = [later, true];
     else if (first) dialogue.turnTo(dialogue.request, "whole");
     let output = "";
@@ -129,12 +129,16 @@ class Work {
   /** A command for an earlier step may have done this one too. */
   #nextStep(output: string): Promise<Chosen> {
     const mayBeDone = this.#parts > 1;
+    const named = pathsIn(this.dialogue.goal);
     this.dialogue.turnTo(this.#later.shift() ?? "", this.#isSplit ? "step" : "whole");
     this.dialogue.show(this.dialogue.goal);
     this.#now.tried.clear();
     [this.#parts, this.#now.problems] = [0, 0];
     const { goal, survey } = this.dialogue;
-    return this.#chooser.next(sections(output, requestText(goal, [likelyText(likelyFiles(survey, goal))])), mayBeDone);
+    // "It" is the file that the step before named last.
+    const it = /\bits?\b/.test(goal) && named.findLast((path) => survey.paths.includes(path));
+    const likely = likelyFiles(survey, goal) || (it ? word(it) : "");
+    return this.#chooser.next(sections(output, requestText(goal, [likelyText(likely)])), mayBeDone);
   }
 
   async *#carryOut({ choice: chosen, writer }: Chosen): Moves<Progress> {
