@@ -6,7 +6,7 @@ import { stopDaemons } from "../../src/model/local/control.ts";
 import { embeddedModel } from "../../src/model/local/embedded.ts";
 import { callDaemon, listSockets, socketFolder } from "../../src/model/local/socket.ts";
 import { grammarOf, KINDS } from "../../src/strategy/small/task/choice.ts";
-import { survey } from "../../src/strategy/small/task/survey.ts";
+import { survey } from "../../src/strategy/small/task/look/survey.ts";
 import { scratch } from "../support/scratch.ts";
 import { hubRefuses, pullOptions, realGguf } from "./gguf.ts";
 

@@ -6,8 +6,8 @@ import { describeSystem } from "../../shell/system.ts";
 import { type Environment, homeFolder, packageRoot } from "../../store/paths.ts";
 import { harmlessTo, likeness, nearestExamples, readExamples } from "./cookbook.ts";
 import { type Levers, leversIn } from "./levers.ts";
-import type { Tools } from "./task/commands.ts";
-import type { Place } from "./task/survey.ts";
+import type { Tools } from "./task/actions/commands.ts";
+import type { Place } from "./task/look/survey.ts";
 
 /** What a small model's prompts are made from. */
 export interface Coaching {

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { changesIn } from "../../../src/strategy/small/task/rewrite.ts";
-import { wordsOf } from "../../../src/strategy/small/task/words.ts";
+import { changesIn } from "../../../src/strategy/small/task/actions/rewrite.ts";
+import { wordsOf } from "../../../src/strategy/small/task/look/words.ts";
 import { rewritten, solverIn } from "./stage.ts";
 
 const files = {

@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { callsIn, textOf } from "../../../src/strategy/small/task/calls.ts";
+import { callsIn, textOf } from "../../../src/strategy/small/task/trial/calls.ts";
 import { solverIn } from "./stage.ts";
 
 const files = {

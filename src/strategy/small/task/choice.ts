@@ -7,8 +7,8 @@ import { commandOf } from "../../calls.ts";
 import { extractCommand } from "../../command-in-reply.ts";
 import { COMMAND_RULE, readCall, toolRules } from "../notation.ts";
 import { onlyAsks, ordersChange, stepsIn } from "../steps.ts";
-import { type Survey, TABLE } from "./survey.ts";
-import { wordsOf } from "./words.ts";
+import { type Survey, TABLE } from "./look/survey.ts";
+import { wordsOf } from "./look/words.ts";
 
 export const LEADS = { Question: "Question about ", Count: "Count of ", Change: "Change to " };
 

@@ -7,6 +7,7 @@ import { adviceOf } from "../examples.ts";
 import { repair } from "../repair.ts";
 import { onlyAsks, ordersChange } from "../steps.ts";
 import { aboutKnowledge, asksHowTo } from "../wording.ts";
+import { commandIn } from "./actions/pipeline.ts";
 import {
   blindStart,
   type Choice,
@@ -26,7 +27,6 @@ import {
 import { type Detour, detourFrom, fileToRead } from "./detour.ts";
 import { type Dialogue, DOUBTFUL, type Writer } from "./dialogue.ts";
 import { asksHowMany, countsText, isAboutOwnThings, mayBeNumber } from "./meaning.ts";
-import { commandIn } from "./pipeline.ts";
 import { requestText } from "./prompt.ts";
 
 /** Where a task stands. */

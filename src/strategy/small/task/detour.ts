@@ -3,8 +3,8 @@
 import type { Example } from "../../../core/skill.ts";
 import type { Kind } from "./choice.ts";
 import type { Dialogue } from "./dialogue.ts";
+import { hasWord, wordsOf } from "./look/words.ts";
 import { handlesFiles, isAboutFileFacts, isAboutGit } from "./meaning.ts";
-import { hasWord, wordsOf } from "./words.ts";
 
 export type Detour = { to: "files" } | { to: "examples"; examples: Example[] };
 

@@ -15,11 +15,11 @@ import { toolsSection } from "../prompt.ts";
 import { isForBrowser, isPlainlyFor, toolsFor } from "../skills.ts";
 import { isPlain, stepsIn } from "../steps.ts";
 import { asksHowTo } from "../wording.ts";
+import { likelyFiles } from "./look/scope.ts";
+import { NO_SURVEY, type Survey, survey } from "./look/survey.ts";
+import { type Word, wordsOf } from "./look/words.ts";
 import { isEnglish, turnsOnToday } from "./meaning.ts";
 import { folderText, likelyText, requestText, taskPrompt, WORKED_NAMES, WORKED_TURNS } from "./prompt.ts";
-import { likelyFiles } from "./scope.ts";
-import { NO_SURVEY, type Survey, survey } from "./survey.ts";
-import { type Word, wordsOf } from "./words.ts";
 
 /** What carries a typed action out, or why it cannot be done. */
 export type Plan =

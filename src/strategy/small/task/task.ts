@@ -11,16 +11,16 @@ import type { Coaching } from "../examples.ts";
 import { reviseNudge } from "../prompt.ts";
 import { partsOf } from "../steps.ts";
 import { wantsWords } from "../wording.ts";
-import { asTyped, beforeEdit, planFor } from "./actions.ts";
+import { asTyped, beforeEdit, planFor } from "./actions/actions.ts";
+import { word } from "./actions/commands.ts";
+import { answerFrom } from "./actions/reading.ts";
 import { type Kind, nameOf } from "./choice.ts";
 import { Chooser, type Chosen, type Standing } from "./chooser.ts";
-import { word } from "./commands.ts";
 import { Dialogue, DOUBTFUL, GLIMPSE, SURE, type Writer } from "./dialogue.ts";
-import { operandsOf } from "./operands.ts";
+import { likelyFiles } from "./look/scope.ts";
 import { likelyText, nextText, requestText, retryText } from "./prompt.ts";
-import { answerFrom } from "./reading.ts";
-import { likelyFiles } from "./scope.ts";
-import { agreedOn, type Trial, tryOut } from "./trial.ts";
+import { operandsOf } from "./trial/operands.ts";
+import { agreedOn, type Trial, tryOut } from "./trial/trial.ts";
 
 /** Yields each move for the loop to run, and gets the turn that follows it. */
 type Moves<T> = AsyncGenerator<AssistantMessage, T, Turn>;

@@ -1,14 +1,14 @@
 // Candidates that code derives from the model's command, by holding it against the goal. Each rule mends one habit that
 // small models have. A candidate stands only if it passes its own trial.
 import { extname, join } from "node:path";
-import type { Kind } from "./choice.ts";
-import { glob } from "./commands.ts";
-import type { Dialogue } from "./dialogue.ts";
-import { allowsDeletion, countsFiles, endingsIn, mayBeNumber, savesApart } from "./meaning.ts";
-import { newFile, writtenBack } from "./pipeline.ts";
+import { glob } from "../actions/commands.ts";
+import { newFile, writtenBack } from "../actions/pipeline.ts";
+import type { Kind } from "../choice.ts";
+import type { Dialogue } from "../dialogue.ts";
+import { groupOf, TABLE } from "../look/survey.ts";
+import { hasWord } from "../look/words.ts";
+import { allowsDeletion, countsFiles, endingsIn, mayBeNumber, savesApart } from "../meaning.ts";
 import { ranking } from "./ranking.ts";
-import { groupOf, TABLE } from "./survey.ts";
-import { hasWord } from "./words.ts";
 
 /** Gives the command as it is, or nothing, where it does not apply. */
 type Rule = (command: string, dialogue: Dialogue) => string | undefined;

@@ -1,9 +1,9 @@
 // What can be said against a command from its text alone, worded for the model.
-import { ageAsked, conditionProblems } from "../conditions.ts";
-import { missingPaths, pathsIn, strayDetails } from "../doubts.ts";
-import type { Kind } from "./choice.ts";
-import type { Dialogue } from "./dialogue.ts";
-import { allowsDeletion } from "./meaning.ts";
+import { ageAsked, conditionProblems } from "../../conditions.ts";
+import { missingPaths, pathsIn, strayDetails } from "../../doubts.ts";
+import type { Kind } from "../choice.ts";
+import type { Dialogue } from "../dialogue.ts";
+import { allowsDeletion } from "../meaning.ts";
 
 interface Candidate {
   command: string;

@@ -1,16 +1,16 @@
 // A question on a table is answered by SQL, which a small model writes far better than awk.
 import { dirname } from "node:path";
-import { tableNameOf } from "../../../base/csv.ts";
-import { nearest } from "../../../base/near.ts";
-import { shorten } from "../../../base/text.ts";
-import type { Table } from "../../../core/skill.ts";
-import { inventId } from "../../../model/history.ts";
-import { QUERY_TOOL } from "../../calls.ts";
-import { type Kind, oneOf } from "./choice.ts";
-import type { Dialogue, Plan } from "./dialogue.ts";
-import { queryingText, retryText } from "./prompt.ts";
-import { TABLE } from "./survey.ts";
-import { hasWord } from "./words.ts";
+import { tableNameOf } from "../../../../base/csv.ts";
+import { nearest } from "../../../../base/near.ts";
+import { shorten } from "../../../../base/text.ts";
+import type { Table } from "../../../../core/skill.ts";
+import { inventId } from "../../../../model/history.ts";
+import { QUERY_TOOL } from "../../../calls.ts";
+import { type Kind, oneOf } from "../choice.ts";
+import type { Dialogue, Plan } from "../dialogue.ts";
+import { TABLE } from "../look/survey.ts";
+import { hasWord } from "../look/words.ts";
+import { queryingText, retryText } from "../prompt.ts";
 
 const MOST_VALUES = 6;
 

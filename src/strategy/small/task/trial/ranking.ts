@@ -1,6 +1,6 @@
 // The largest, newest or longest of some files. The model can say which files are meant, but it seldom gets the sorting
 // right, and often prints a size with no name.
-import type { Dialogue } from "./dialogue.ts";
+import type { Dialogue } from "../dialogue.ts";
 
 const SUPERLATIVE =
   /\b(?:(?:top )?(\d+) )?(largest|biggest|smallest|longest|shortest|newest|oldest|most recent|(?:most|least) (?:space|room))\b(?: (\d+)\b)?( \w+s\b)?/i;

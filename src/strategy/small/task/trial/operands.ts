@@ -1,14 +1,14 @@
 // A command's operands, held against the files that exist. The model knows which program to use. It is careless about
 // quotes and folders, and when it lists files it stops too early or too late.
 import { basename, dirname, extname, join, resolve } from "node:path";
-import { escapeRegExp } from "../../../base/text.ts";
-import { inspect } from "../../../store/files.ts";
-import { ageAsked } from "../conditions.ts";
+import { escapeRegExp } from "../../../../base/text.ts";
+import { inspect } from "../../../../store/files.ts";
+import { ageAsked } from "../../conditions.ts";
+import { word } from "../actions/commands.ts";
+import type { Dialogue } from "../dialogue.ts";
+import type { Survey } from "../look/survey.ts";
 import { type Call, callsIn, merged, sourcesOf, targetOf, textOf, unquoted, withSources } from "./calls.ts";
-import { word } from "./commands.ts";
-import type { Dialogue } from "./dialogue.ts";
 import { meantAmong } from "./selection.ts";
-import type { Survey } from "./survey.ts";
 
 /** Its words are not known until it runs, or are for another folder. */
 const UNREADABLE = /\$[({\w]|[`{\n]|\b(?:cd|for|while|if|xargs|find)\b/;

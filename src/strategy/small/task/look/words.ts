@@ -1,6 +1,6 @@
 // The words of a request that can tell where to look.
-import { terms } from "../../../base/rank.ts";
-import { escapeRegExp } from "../../../base/text.ts";
+import { terms } from "../../../../base/rank.ts";
+import { escapeRegExp } from "../../../../base/text.ts";
 
 /** They are too common to say where to look. In other languages, a word's rarity among the files does that alone. */
 const COMMON = new RegExp(

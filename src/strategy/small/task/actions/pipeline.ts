@@ -1,16 +1,16 @@
 // Work on many lines. Code supplies the first stage, which gives the text of real files, and the model writes the rest.
 // Left to itself it names files that are not there, and counts the names that grep puts before its lines.
 import { basename, dirname, extname, join } from "node:path";
-import { shorten } from "../../../base/text.ts";
-import { extractCommand } from "../../command-in-reply.ts";
-import { pathsIn } from "../doubts.ts";
-import { COMMAND_RULE } from "../notation.ts";
-import { type Kind, oneOf } from "./choice.ts";
+import { shorten } from "../../../../base/text.ts";
+import { extractCommand } from "../../../command-in-reply.ts";
+import { pathsIn } from "../../doubts.ts";
+import { COMMAND_RULE } from "../../notation.ts";
+import { type Kind, oneOf } from "../choice.ts";
+import type { Dialogue, Plan, Writer } from "../dialogue.ts";
+import { patternFor } from "../look/scope.ts";
+import { isAboutFileFacts, savesApart, sparesSubfolders } from "../meaning.ts";
+import { commandText } from "../prompt.ts";
 import { glob, treeCommand, word, writeBackCommand } from "./commands.ts";
-import type { Dialogue, Plan, Writer } from "./dialogue.ts";
-import { isAboutFileFacts, savesApart, sparesSubfolders } from "./meaning.ts";
-import { commandText } from "./prompt.ts";
-import { patternFor } from "./scope.ts";
 
 const LONGEST_LINE = 120;
 const ANY_COMMAND: Writer = { grammar: `root ::= ${COMMAND_RULE}`, commandIn };

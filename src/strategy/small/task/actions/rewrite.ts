@@ -1,10 +1,10 @@
 // What the model's new text for some lines comes to. It may give only the lines that it has changed, write a new line in
 // place of its neighbour, or alter what nobody asked about, so the text is never taken as it stands.
-import type { Dialogue } from "./dialogue.ts";
+import type { Dialogue } from "../dialogue.ts";
+import { TABLE } from "../look/survey.ts";
+import { hasWord } from "../look/words.ts";
+import { onlyAdds, removesText } from "../meaning.ts";
 import type { Line } from "./excerpt.ts";
-import { onlyAdds, removesText } from "./meaning.ts";
-import { TABLE } from "./survey.ts";
-import { hasWord } from "./words.ts";
 
 /** What has become of a line that was shown: other lines, itself with more, or none. */
 export interface Change {

@@ -1,7 +1,7 @@
 // The commands that carry out the model's typed actions. Being commands, they are shown, rated, previewed, undone and
 // saved as any other is. Code writes them, so their quoting is right.
 import { basename, dirname } from "node:path";
-import { quoted } from "../../../shell/quoting.ts";
+import { quoted } from "../../../../shell/quoting.ts";
 
 /** Whose `sed` there is. */
 export type Tools = "GNU" | "BSD" | "BusyBox";

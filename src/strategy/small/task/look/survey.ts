@@ -2,10 +2,10 @@
 // A CPU needs about a second for every line that the model reads, so little of what is found is shown.
 import { closeSync, type Dirent, openSync, readdirSync, readSync } from "node:fs";
 import { basename, dirname, extname, join, resolve } from "node:path";
-import { expandHome } from "../../../base/text.ts";
-import { inspect } from "../../../store/files.ts";
-import { projectRoot } from "../../../store/trusted.ts";
-import { word } from "./commands.ts";
+import { expandHome } from "../../../../base/text.ts";
+import { inspect } from "../../../../store/files.ts";
+import { projectRoot } from "../../../../store/trusted.ts";
+import { word } from "../actions/commands.ts";
 import { type Word, wordsOf } from "./words.ts";
 
 export interface Survey {

@@ -1,15 +1,15 @@
 // Some rows or columns of a table, saved as another file. The model says which in SQL, and code says the same in awk, so
 // that the step is a command that can be previewed and run again.
-import { tableNameOf } from "../../../base/csv.ts";
-import { quoted } from "../../../shell/quoting.ts";
-import { oneOf } from "./choice.ts";
+import { tableNameOf } from "../../../../base/csv.ts";
+import { quoted } from "../../../../shell/quoting.ts";
+import { oneOf } from "../choice.ts";
+import { type Dialogue, DOUBTFUL, type Plan } from "../dialogue.ts";
+import { TABLE } from "../look/survey.ts";
+import { mayReshape } from "../meaning.ts";
+import { queryingText } from "../prompt.ts";
 import { word } from "./commands.ts";
-import { type Dialogue, DOUBTFUL, type Plan } from "./dialogue.ts";
-import { mayReshape } from "./meaning.ts";
 import { askForCommand } from "./pipeline.ts";
-import { queryingText } from "./prompt.ts";
 import { columnName, describe, forTables, runQuery, sampleOf } from "./query.ts";
-import { TABLE } from "./survey.ts";
 
 const SELECT = /^SELECT (.+?) FROM \S+(?: WHERE (.+?))?( ORDER BY .+?)?;?$/;
 const TEST = /("[^"]+"|\w+) (=|!=|<>|[<>]=?|LIKE) ('(?:[^']|'')*'|-?[\d.]+|"[^"]+"|\w+)| (AND|OR) /g;

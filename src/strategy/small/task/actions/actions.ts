@@ -1,20 +1,20 @@
 // The typed actions. For each, the model is asked one small question, and code does the rest.
 import { basename } from "node:path";
-import { escapeRegExp } from "../../../base/text.ts";
-import type { Choice } from "./choice.ts";
+import { escapeRegExp } from "../../../../base/text.ts";
+import type { Choice } from "../choice.ts";
+import type { Dialogue, Plan } from "../dialogue.ts";
+import { scopeOf } from "../look/scope.ts";
+import { TABLE } from "../look/survey.ts";
+import { hasWord, highest, wordsIn } from "../look/words.ts";
+import { asksForColumns, asksWhere, asksWhichHave, isEverywhere, onlyAdds, picksAmongFinds } from "../meaning.ts";
+import { NOT_OWN } from "../trial/operands.ts";
 import { searchCommand, sieveCommand, word } from "./commands.ts";
-import type { Dialogue, Plan } from "./dialogue.ts";
 import { edit } from "./edit.ts";
 import { extract } from "./extract.ts";
-import { asksForColumns, asksWhere, asksWhichHave, isEverywhere, onlyAdds, picksAmongFinds } from "./meaning.ts";
-import { NOT_OWN } from "./operands.ts";
 import { askForAnyCommand, askForCommand, newFile } from "./pipeline.ts";
 import { query } from "./query.ts";
 import { readingOf } from "./reading.ts";
 import { replace, replacementFor } from "./replace.ts";
-import { scopeOf } from "./scope.ts";
-import { TABLE } from "./survey.ts";
-import { hasWord, highest, wordsIn } from "./words.ts";
 
 /** More lines than these are no answer to where something is. */
 const MOST_PLACES = 15;

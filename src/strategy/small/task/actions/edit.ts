@@ -1,14 +1,14 @@
 // A change to the text of files. The model writes a few of their lines anew, as it would for a person, and code makes a
 // command of the difference. Asked to name the line first, it takes the first that has a word of the request.
-import { parseJson } from "../../../core/schema.ts";
+import { parseJson } from "../../../../core/schema.ts";
+import type { Dialogue, Plan } from "../dialogue.ts";
+import { TABLE } from "../look/survey.ts";
+import { wordsOf } from "../look/words.ts";
+import { editingText, FENCE, retryText } from "../prompt.ts";
 import { appendCommand, editCommand, type LineEdit } from "./commands.ts";
-import type { Dialogue, Plan } from "./dialogue.ts";
 import { excerptOf } from "./excerpt.ts";
 import { askForCommand, pipelineFrom } from "./pipeline.ts";
-import { editingText, FENCE, retryText } from "./prompt.ts";
 import { type Change, changesIn } from "./rewrite.ts";
-import { TABLE } from "./survey.ts";
-import { wordsOf } from "./words.ts";
 
 const REWRITE = /^```.*\n([\s\S]*?)^```/m;
 const TRIES = 2;

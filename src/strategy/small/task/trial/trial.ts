@@ -1,16 +1,16 @@
 // Run before you trust: a read is run unseen and a change is rehearsed, and the result is held against the request.
 import { basename, extname } from "node:path";
-import { shorten } from "../../../base/text.ts";
-import { AskError } from "../../../core/errors.ts";
-import type { Preview } from "../../../core/gate.ts";
-import { outline } from "../../../shell/calls.ts";
-import { missingDetails } from "../doubts.ts";
-import { Runaway } from "../draw.ts";
-import { onlyAsks } from "../steps.ts";
+import { shorten } from "../../../../base/text.ts";
+import { AskError } from "../../../../core/errors.ts";
+import type { Preview } from "../../../../core/gate.ts";
+import { outline } from "../../../../shell/calls.ts";
+import { missingDetails } from "../../doubts.ts";
+import { Runaway } from "../../draw.ts";
+import { onlyAsks } from "../../steps.ts";
+import type { Kind } from "../choice.ts";
+import { type Dialogue, DOUBTFUL, type Writer } from "../dialogue.ts";
+import { namesSought } from "../meaning.ts";
 import { closerTo } from "./candidates.ts";
-import type { Kind } from "./choice.ts";
-import { type Dialogue, DOUBTFUL, type Writer } from "./dialogue.ts";
-import { namesSought } from "./meaning.ts";
 import { objectionTo } from "./objections.ts";
 import { withRealOperands } from "./operands.ts";
 

@@ -1,10 +1,10 @@
 // Which files a goal is about. The model chooses one by its name. Code has read them, and knows which others bear on
 // the goal as much, and which of a pattern's files do not.
 import { basename, dirname, extname, join } from "node:path";
-import type { Kind } from "./choice.ts";
-import { glob, word } from "./commands.ts";
-import type { Dialogue } from "./dialogue.ts";
-import { aggregates, endPicked, isForAll, picksOne } from "./meaning.ts";
+import { glob, word } from "../actions/commands.ts";
+import type { Kind } from "../choice.ts";
+import type { Dialogue } from "../dialogue.ts";
+import { aggregates, endPicked, isForAll, picksOne } from "../meaning.ts";
 import { groupOf, type Survey, TABLE } from "./survey.ts";
 import { highest, wordsIn } from "./words.ts";
 

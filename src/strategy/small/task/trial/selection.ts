@@ -1,11 +1,11 @@
 // The files that a goal means, given those that the model has named. When it lists files, it stops too early or too late.
 import { basename, dirname, extname, resolve } from "node:path";
-import { inspect } from "../../../store/files.ts";
-import { ageAsked } from "../conditions.ts";
-import type { Dialogue } from "./dialogue.ts";
-import { isAboutThose, maySpare, picksOne, reachesSubfolders } from "./meaning.ts";
-import { groupOf, TARGET } from "./survey.ts";
-import { type Word, wordsIn, wordsOf } from "./words.ts";
+import { inspect } from "../../../../store/files.ts";
+import { ageAsked } from "../../conditions.ts";
+import type { Dialogue } from "../dialogue.ts";
+import { groupOf, TARGET } from "../look/survey.ts";
+import { type Word, wordsIn, wordsOf } from "../look/words.ts";
+import { isAboutThose, maySpare, picksOne, reachesSubfolders } from "../meaning.ts";
 
 interface Naming {
   /** It has named them one by one, and not by a pattern. */

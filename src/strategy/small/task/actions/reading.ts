@@ -1,16 +1,16 @@
 // A question that some lines of text answer. Code picks the lines, the model reads them, and its answer must be in them.
 import { dirname } from "node:path";
-import { escapeRegExp, shorten } from "../../../base/text.ts";
-import { parseJson } from "../../../core/schema.ts";
-import { answerNudge, outputText } from "../prompt.ts";
-import { wantsWords } from "../wording.ts";
-import { oneOf, wordsStart } from "./choice.ts";
+import { escapeRegExp, shorten } from "../../../../base/text.ts";
+import { parseJson } from "../../../../core/schema.ts";
+import { answerNudge, outputText } from "../../prompt.ts";
+import { wantsWords } from "../../wording.ts";
+import { oneOf, wordsStart } from "../choice.ts";
+import type { Dialogue, Plan } from "../dialogue.ts";
+import { isRecords } from "../look/scope.ts";
+import { hasWord, type Word, wordsIn } from "../look/words.ts";
+import { asksForSum, asksHowMany } from "../meaning.ts";
+import { doubtfulReadingText, NOT_THERE, readingText } from "../prompt.ts";
 import { linesCommand, readCommand } from "./commands.ts";
-import type { Dialogue, Plan } from "./dialogue.ts";
-import { asksForSum, asksHowMany } from "./meaning.ts";
-import { doubtfulReadingText, NOT_THERE, readingText } from "./prompt.ts";
-import { isRecords } from "./scope.ts";
-import { hasWord, type Word, wordsIn } from "./words.ts";
 
 /** In characters: what is read whole in any case, the most that is picked to be read, and the most that is read. */
 const SHORT_TEXT = 900;

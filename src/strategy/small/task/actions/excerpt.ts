@@ -1,8 +1,8 @@
 // The few lines that the model is given to write anew. It needs a second for each, so they are chosen with care.
-import type { Dialogue } from "./dialogue.ts";
-import { FENCE } from "./prompt.ts";
-import { TABLE } from "./survey.ts";
-import { hasWord, type Word, wordsOf } from "./words.ts";
+import type { Dialogue } from "../dialogue.ts";
+import { TABLE } from "../look/survey.ts";
+import { hasWord, type Word, wordsOf } from "../look/words.ts";
+import { FENCE } from "../prompt.ts";
 
 export interface Line {
   /** Without its end. */

@@ -1,11 +1,11 @@
 // One text put in place of another, wherever it stands as a whole word in the files that are meant.
 import { basename } from "node:path";
-import { escapeRegExp } from "../../../base/text.ts";
-import { quoted } from "../../../shell/quoting.ts";
+import { escapeRegExp } from "../../../../base/text.ts";
+import { quoted } from "../../../../shell/quoting.ts";
+import type { Dialogue, Plan } from "../dialogue.ts";
+import { isEverywhere, isForAll } from "../meaning.ts";
 import { replaceCommand, word } from "./commands.ts";
-import type { Dialogue, Plan } from "./dialogue.ts";
 import { edit } from "./edit.ts";
-import { isEverywhere, isForAll } from "./meaning.ts";
 
 const VERB = String.raw`^(replace|rename|change|correct|fix|update)\b`;
 const SAID = String.raw`(?:"([^"]+)"|'([^']+)'|\x60([^\x60]+)\x60|([^\s"'\x60,]*[^\s"'\x60,.]))`;
