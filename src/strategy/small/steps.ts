@@ -29,11 +29,14 @@ const QUOTE = /(?<!\w)(?:"[^"]*"|'[^']*')(?!\w)/g;
 /** Signs that part a request in any language. */
 const NEXT_PART = /[,;.]\s+(?:and |then )*|[，；。、]|\s(?:and |then )+/;
 /** In characters. A longer request says much beside its point. */
-const LONGEST_PLAIN = 200;
+const [LONGEST_QUESTION, LONGEST_ORDER] = [120, 200];
 
 /** A sentence that asks or orders something outright, and so needs no putting into other words. */
 export function isPlain(request: string): boolean {
-  const isLong = request.length > LONGEST_PLAIN || request.includes("\n");
+  const isLong =
+    request.length > LONGEST_ORDER ||
+    request.includes("\n") ||
+    (request.length > LONGEST_QUESTION && onlyAsks(request));
   return !isLong && request.split(" ").length > 2 && (IS_ORDER.test(request) || IS_QUESTION.test(request));
 }
 

@@ -51,6 +51,13 @@ describe("a pipeline over real files", () => {
     expect([answer, server.requests[1].body.grammar]).toEqual(["2", expect.stringContaining("$ cat mail/*.log |")]);
   });
 
+  it("counts in all files of a pattern, though one has the word in its name", async () => {
+    const logs = solverIn({ "bounce.log": "bounce a\n", "all.log": "ok b\nbounce c\n" });
+    const script = ["Count of the text in *.log", "$ cat *.log | grep bounce | wc -l"];
+    const { answer, server } = await logs("how many bounces", script);
+    expect([answer, server.requests[1].body.grammar]).toEqual(["2", expect.stringContaining("$ cat *.log |")]);
+  });
+
   it("tests the field that has the value, whichever the model took it for", async () => {
     const pipeline = "$ cat mail/*.log | awk '$3 == \"250\"' | wc -l";
     expect((await solve("count the 250 replies", [counting, pipeline])).answer).toBe("2");

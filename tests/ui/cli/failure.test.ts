@@ -91,4 +91,11 @@ describe.skipIf(process.platform !== "linux")("the shipped skills take any file 
     await lines("extract-archive", `file=${file}`, "--auto");
     expect(existsSync(join(user.folder, "-odd\nname", "two\nlines"))).toBe(true);
   });
+
+  test("extract-archive does not put an archive's one folder inside another of its name", async () => {
+    const { user, lines } = await withOddNames();
+    execFileSync("sh", ["-c", "mkdir kit && touch kit/a && tar -cf kit.tar kit && rm -r kit"], { cwd: user.folder });
+    await lines("extract-archive", "file=kit.tar", "--auto");
+    expect(existsSync(join(user.folder, "kit", "a"))).toBe(true);
+  });
 });

@@ -198,7 +198,7 @@ export class Dialogue {
       messages,
       onOdds,
       enough: drawing.wordy ? undefined : enough,
-      isHopeless: () => !drawing.wordy && this.sureness < HOPELESS,
+      isHopeless: () => !drawing.wordy && this.sureness < (this.isShort ? HOPELESS : HOPELESS ** 2),
     };
     return drawText(turn, coaching.levers.odds ? watched : { ...watched, onOdds: undefined }, coaching.levers);
   }

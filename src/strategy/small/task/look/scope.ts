@@ -54,9 +54,16 @@ export function scopeOf(chosen: string, kind: Kind | undefined, dialogue: Dialog
   const named = members.filter((path) => brief.includes(basename(path)));
   if (named.length > 0) return named;
   const nameOf = (path: string): string => String(wordsIn(path, words).map(({ text }) => text));
-  const alike = isGroup
-    ? highest(members, (path) => wordsIn(path, words).length)
-    : members.filter((path) => nameOf(path) === nameOf(chosen));
+  const countOf = (path: string): number => wordsIn(path, words).length;
+  const [leader = chosen] = isGroup ? highest(members, countOf) : [chosen];
+  // A word in one file's name does not single it out for a count, if the others have it in their text.
+  const isCounted = (path: string): boolean =>
+    kind === "Count" &&
+    (!dialogue.isShort ||
+      wordsIn(leader, words).every(({ pattern }) => pattern.test(`${path}\n${texts.get(path)?.text}`)));
+  const alike = members.filter((path) =>
+    isGroup ? countOf(path) === countOf(leader) || isCounted(path) : nameOf(path) === nameOf(chosen),
+  );
   const end = kind === "Question" && alike.every((path) => /\d/.test(basename(path))) && endPicked(goal);
   // To pick one of them, the model must see them all.
   const bearing =

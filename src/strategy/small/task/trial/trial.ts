@@ -132,8 +132,8 @@ export async function agreedOn(
       const trial = trials.find((other) => other.command === command) ?? (await tryOut(command, kind, dialogue));
       if (trial.objection || trial.futile) continue;
       const same = trials.find(({ result }) => result === trial.result);
-      // Two wild guesses that agree do not outweigh its best one.
-      if (same === first || (same && dialogue.sureness >= DOUBTFUL)) return same;
+      // Two wild guesses that agree do not outweigh its best one. A long request has many right commands, each unlikely.
+      if (same === first || (same && (dialogue.sureness >= DOUBTFUL || !dialogue.isShort))) return same;
       if (!same) trials.push(trial);
     }
     return trials;
