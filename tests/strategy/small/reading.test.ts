@@ -6,7 +6,8 @@ import { doubtsAbout } from "../../../src/strategy/small/doubts.ts";
 import { coachingFor } from "../../../src/strategy/small/examples.ts";
 import { readCall, writeCall } from "../../../src/strategy/small/notation.ts";
 import { repair } from "../../../src/strategy/small/repair.ts";
-import { needsMachine, stepsAsked } from "../../../src/strategy/small/wording.ts";
+import { stepsAsked } from "../../../src/strategy/small/steps.ts";
+import { needsMachine } from "../../../src/strategy/small/wording.ts";
 
 const shown = [{ request: "how big is /srv/data", command: "du -sh /srv/data" }];
 const functions = ["command", "tides"].map((name) => ({ name, description: "", parameters: {} }));
