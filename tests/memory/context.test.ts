@@ -38,7 +38,10 @@ test("for a small model it shows the examples that take the place of shipped hin
   const report = JSON.parse((await ask(["context", TASK, "--json"])).stdout);
   await ask([TASK]);
   const sent = server.requests[0].body.messages.map(({ content }) => content);
-  expect([...textsOf(report, "worked examples"), ...textsOf(report, "request")]).toEqual(sent.slice(1));
+  expect(textsOf(report, "worked examples")).toEqual(sent.slice(1, -1));
+  // The user's hints follow the worked turns, which a server keeps evaluated.
+  expect(sent.at(-1)).toMatch(/^Answer in French\./);
+  expect(sent.at(-1).endsWith(`\n\n${textsOf(report, "request")}`)).toBe(true);
   expect([textsOf(report, "hints"), textsOf(report, "history")]).toEqual([["Answer in French."], []]);
 });
 

@@ -49,10 +49,7 @@ describe("a command to which the model gives low odds", () => {
 
   it("fails the task when nothing agrees with it", async () => {
     const guesses = [1, 2, 3, 3].map((count) => withOdds(`Question about the system: $ seq ${count}`, 0.001));
-    const { status, server } = await solve(
-      `what is the zork, ${"and do take your time over it, ".repeat(4)}please`,
-      guesses,
-    );
+    const { status, server } = await solve("what is the zork", guesses);
     expect([status, server.requests.length]).toEqual(["failed", 4]);
   });
 });
