@@ -18,6 +18,7 @@ import { type Kind, nameOf } from "./choice.ts";
 import { Chooser, type Chosen, type Standing } from "./chooser.ts";
 import { Dialogue, DOUBTFUL, GLIMPSE, SURE, type Writer } from "./dialogue.ts";
 import { likelyFiles } from "./look/scope.ts";
+import { hasWord } from "./look/words.ts";
 import { likelyText, nextText, requestText, retryText } from "./prompt.ts";
 import { operandsOf } from "./trial/operands.ts";
 import { agreedOn, type Trial, tryOut } from "./trial/trial.ts";
@@ -265,9 +266,7 @@ class Work {
       (path) => !named.has(path) && [...named].some((one) => basename(one) === basename(path)),
     );
     const { survey, words } = this.dialogue;
-    const byName = /No such file/.test(output)
-      ? survey.paths.filter((path) => words.some(({ pattern }) => pattern.test(basename(path))))
-      : [];
+    const byName = /No such file/.test(output) ? survey.paths.filter((path) => hasWord(basename(path), words)) : [];
     const offered = (real.length > 0 ? real : byName).slice(0, 3).map(word);
     const lead = offered.length > 0 ? `\nThere is ${offered.join(" and ")}.` : "";
     const problem = shorten(output, GLIMPSE, { mark: "\n[…]\n", tail: GLIMPSE * 0.3 }) + lead;

@@ -2,7 +2,7 @@
 // command of the difference. Asked to name the line first, it takes the first that has a word of the request.
 import { parseJson } from "../../../../core/schema.ts";
 import type { Dialogue, Plan } from "../dialogue.ts";
-import { TABLE } from "../look/survey.ts";
+import { type Survey, TABLE } from "../look/survey.ts";
 import { wordsOf } from "../look/words.ts";
 import { editingText, FENCE, retryText } from "../prompt.ts";
 import { appendCommand, editCommand, type LineEdit } from "./commands.ts";
@@ -58,23 +58,23 @@ function problemWith(changes: readonly Change[], { survey, wording }: Dialogue):
     if (TABLE.test(path) && rows.some((row) => cells(row) !== cells(before.split("\n")[0] ?? "")))
       return "That row has other columns.";
   }
-  const texts = [...editsOf(changes).keys()].map((path) => `${path}\n${survey.texts.get(path)?.text}`);
-  const known = [...texts, ...changes.flatMap(({ text }) => text)].join("\n");
+  const known = knownAfter(changes, survey);
   const lacking = wording.match(/\S+@\S+\w|\b\d+\.\d+\.\d+\b/g)?.find((value) => !known.includes(value));
   return lacking && `The new text must have ${lacking}.`;
 }
 
 /** What is to be added is named first. Without that name, the model has changed some other line. */
 function lackIn(changes: readonly Change[], { goal, survey }: Dialogue): string | undefined {
-  const paths = [...editsOf(changes).keys()];
-  const texts = [
-    ...paths.map((path) => `${path}\n${survey.texts.get(path)?.text}`),
-    ...changes.flatMap(({ text }) => text),
-  ];
   const [first] = wordsOf(goal);
-  return first && /^add\b/i.test(goal) && !first.pattern.test(texts.join("\n"))
+  return first && /^add\b/i.test(goal) && !first.pattern.test(knownAfter(changes, survey))
     ? `Add a new line for ${first.text}.`
     : undefined;
+}
+
+/** The names and the texts of the changed files, with their new lines. */
+function knownAfter(changes: readonly Change[], { texts }: Survey): string {
+  const files = [...editsOf(changes).keys()].map((path) => `${path}\n${texts.get(path)?.text}`);
+  return [...files, ...changes.flatMap(({ text }) => text)].join("\n");
 }
 
 function editsOf(changes: readonly Change[]): Map<string, LineEdit[]> {

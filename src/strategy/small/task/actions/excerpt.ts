@@ -21,17 +21,12 @@ const HEADING = /^(?:\[[^\]]+\]$|#+ )/;
 
 /** Undefined where the change is too large for that. */
 export function excerptOf(paths: readonly string[], dialogue: Dialogue): Line[] | undefined {
-  const { survey, request } = dialogue;
+  const { survey, request, words: own } = dialogue;
   const isCut = (path: string): boolean => !survey.texts.get(path)?.whole;
-  if (
-    paths.some(
-      (path) => isCut(path) && (paths.length === 1 || hasWord(survey.texts.get(path)?.text ?? "", dialogue.words)),
-    )
-  )
-    return undefined;
+  const found = paths.filter((path) => hasWord(survey.texts.get(path)?.text ?? "", own));
+  if ((paths.length === 1 ? paths : found).some(isCut)) return undefined;
   // A step such as "make the page match" has its words in the steps before.
-  const isFound = paths.some((path) => hasWord(survey.texts.get(path)?.text ?? "", dialogue.words));
-  const words = isFound ? dialogue.words : wordsOf(request);
+  const words = found.length > 0 ? own : wordsOf(request);
   const all = paths.flatMap((path) => linesOf(path, words, dialogue));
   const telling = words.filter(({ pattern }) => !paths.every((path) => pattern.test(path)));
   const matches = bestMatches(all, telling.length > 0 ? telling : words);

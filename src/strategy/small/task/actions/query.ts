@@ -23,7 +23,7 @@ export async function query(path: string, kind: Kind | undefined, dialogue: Dial
   const words = dialogue.words.filter(({ pattern }) => !pattern.test(`${path} ${sample.columns} ${sample.rows}`));
   const others = [...survey.texts]
     .filter(([other]) => other !== path && TABLE.test(other) && dirname(other) === dirname(path))
-    .filter(([other, { text }]) => words.some(({ pattern }) => pattern.test(`${other} ${text.split("\n")[0]}`)))
+    .filter(([other, { text }]) => hasWord(`${other} ${text.split("\n")[0]}`, words))
     .slice(0, 1)
     .map(([other]) => ({ path: other }));
   const tables = [describe(path, sample, dialogue)];
@@ -98,7 +98,7 @@ export function forTables(sql: string, { rows }: Table): string {
 /** A row shows the form of the values, and those that the request has a word of show how they are spelt. */
 export function describe(path: string, table: Table, { coaching, words }: Dialogue): string {
   const named = valuesOf(table).flatMap(({ name, values }) => {
-    const meant = values.filter((value) => words.some(({ pattern }) => pattern.test(value)));
+    const meant = values.filter((value) => hasWord(value, words));
     return meant.length > 0 && meant.length <= MOST_VALUES ? `${name} is one of: ${meant.join(", ")}` : [];
   });
   const lines = [(table.rows[0] ?? []).map((cell) => shorten(cell, 30)).join(", "), ...named.slice(0, 3)];

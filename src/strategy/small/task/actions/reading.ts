@@ -123,7 +123,7 @@ function linesElsewhere(lacking: readonly Word[], read: readonly string[], { sur
 }
 
 function linesWith(words: readonly Word[], lines: readonly string[]): string[] {
-  return lines.filter((line) => words.some(({ pattern }) => pattern.test(line)));
+  return lines.filter((line) => hasWord(line, words));
 }
 
 /** JSON records get a line each, which halves their tokens. Check boxes become words, as it overlooks their marks. */

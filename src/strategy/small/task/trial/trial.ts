@@ -9,6 +9,7 @@ import { Runaway } from "../../draw.ts";
 import { onlyAsks } from "../../steps.ts";
 import type { Kind } from "../choice.ts";
 import { type Dialogue, DOUBTFUL, type Writer } from "../dialogue.ts";
+import { hasWord } from "../look/words.ts";
 import { namesSought } from "../meaning.ts";
 import { closerTo } from "./candidates.ts";
 import { objectionTo } from "./objections.ts";
@@ -97,9 +98,7 @@ async function judgeRead(untried: Trial, kind: Kind | undefined, dialogue: Dialo
   const [number] = output.includes("\n") ? [] : (NUMBER.exec(output) ?? []);
   if (number === undefined) return { ...untried, objection: "That does not print one number." };
   // A mistake in a pattern counts nothing too, and any two mistakes agree on that.
-  const isSimple =
-    !/\b(?:awk|sed|cut)\b|[[\\^]|grep.*grep/.test(command) &&
-    dialogue.words.some(({ pattern }) => pattern.test(command));
+  const isSimple = !/\b(?:awk|sed|cut)\b|[[\\^]|grep.*grep/.test(command) && hasWord(command, dialogue.words);
   if (Number(number) === 0 && !isSimple) return { ...untried, objection: "That counts nothing." };
   return { ...untried, result: String(Number(number)), plain: untried.plain && Number(number) !== 0 };
 }
