@@ -15,6 +15,7 @@ const LEVERS = [
   "meaning",
   "steps",
   "look",
+  "recipes",
   "operands",
   "closer",
   "odds",

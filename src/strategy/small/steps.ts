@@ -2,12 +2,14 @@
 
 const ORDER =
   "(?:add(?! up)|append|archive|back up|bump|calculate|change|clean|clear|combine|commit|compress|compute|convert|copy|correct|" +
-  "create|decompress|delete|disable|drop|enable|increase|reduce|empty|extract|fix|gunzip|gzip|insert|install|join|mail|make|mark|merge|move|pack|plot|push|put|raise|remove|rename|" +
-  "replace|restore|revert|run|save|send|set|sort|stage|stop|switch(?! to it)|tag|turn|undo|unpack|unstage|unzip|update|upgrade|write|zip)";
+  "chmod|comment out|create|decompress|dedupe|delete|disable|discard|drop|enable|empty|export|extract|fill in|fix|get rid of|gitignore|" +
+  "gunzip|gzip|increase|insert|install|join|lower|lowercase|mail|make|mark|merge|move|pack|plot|push|put|raise|reduce|remove|rename|" +
+  "replace|restore|revert|run|save|send|set|sort|stage|stash|stop|strip|switch(?! to it)|tag|tar|throw away|tick|truncate|turn|" +
+  "uncomment|undo|unpack|unstage|unzip|update|upgrade|wipe|write|zip)";
 /** After a joining word it is no verb in "and zip files" or "and empty folders". */
 const NEXT_ORDER = `${ORDER}(?= (?!(?:files|folders|directories|lines|ones)\\b)|\\.?$)`;
 const QUESTION =
-  "(?:what'?s?|which|who|whose|where|when|why|how|count|list|show|tell me|find|any(?:thing)?|(?:is|are) (?:there|the|my|it|we)|does|did|do (?:i|we))\\b";
+  "(?:what'?s?|which|who|whose|where|when|why|how|count|list|show|tell me|give me|find|look up|any(?:thing)?|(?:is|are) (?:there|the|my|it|we)|does|did|do (?:i|we))\\b";
 const NEXT_STEP = new RegExp(
   `(?:[,.;?] (?:and )?| and )(?:then |after that,? |(?=${NEXT_ORDER}|(?:tell|show) me ))| then `,
   "i",
@@ -22,6 +24,16 @@ const STORES =
   /^(?:save|write|put) (?:just |only )?(?:it|that|them|those|what|the (?:results?|output|changes?|file))\b/i;
 /** Its uses are renamed with it. */
 const RENAMES_WORD = /^rename (?!.*(?:[./]\w|\b(?:file|folder|branch)))/i;
+export const NAME = String.raw`"[^"]+"|'[^']+'|[\p{L}\p{N}_./-]+`;
+const MAKES_FOLDER = new RegExp(
+  `^(?:create|make)(?: an?)?(?: new)? (?:(?:sub)?(?:folder|directory) (?:called |named )?(${NAME})|(${NAME}) (?:sub)?(?:folder|directory)|([\\w-]+(?:/[\\w-]*)+))` +
+    `(?: here| (?:in|inside|under) (.+))?$`,
+  "iu",
+);
+/** A second question, about what the first has found. */
+const ASKS_ON = /(?:,? and (?:then )?|, then |\? (?:and )?)(?=(?:tell|give|show) me |(?:who|what|which|when|how) )/i;
+const FOUND =
+  /\b(?:its|their|his|her)\b|\b(?:it|they|them|he|she|that (?:one|\w+(?=\W*$)))\b|(?<!\b(?:is|are|was|were) )\bthere\b(?! (?:is|are|was|were))/i;
 /** A place for what follows is made best together with it. */
 const MAKES_PLACE = /^(?:create|make) an? (?:\S+ ){0,2}(?:file|folder|directory)\b(?!.* from )/i;
 const MAKES_BRANCH = /^(?:create|make) an? (?:\S+ ){0,2}branch\b(?!.*switch)/i;
@@ -37,7 +49,8 @@ export function isPlain(request: string): boolean {
     request.length > LONGEST_ORDER ||
     request.includes("\n") ||
     (request.length > LONGEST_QUESTION && onlyAsks(request));
-  return !isLong && request.split(" ").length > 2 && (IS_ORDER.test(request) || IS_QUESTION.test(request));
+  const hasOrders = clausesOf(request).filter(({ text }) => IS_ORDER.test(text)).length > 1;
+  return !isLong && request.split(" ").length > 2 && (IS_ORDER.test(request) || IS_QUESTION.test(request) || hasOrders);
 }
 
 /** It asks, and orders nothing. */
@@ -51,22 +64,53 @@ export function ordersChange(goal: string): boolean {
   );
 }
 
-/** A goal that changes nothing is one step, since only its last result is wanted. */
+/** The folder that a goal is only to make, and the words for where. */
+export function folderToMake(goal: string): { name: string; inside?: string } | undefined {
+  const [, called, before, path, inside] = MAKES_FOLDER.exec(goal) ?? [];
+  const name = (called ?? before ?? path)?.replace(/^["']|["']$|\/$/g, "");
+  return name && !/^(?:an?|new|the|this|empty)$/i.test(name) ? { name, inside } : undefined;
+}
+
+/** A second question, with what the first has found in place of the word that stands for it. */
+export function askedOf(goal: string, value: string): string {
+  return goal.replace(FOUND, (found) =>
+    found === "there" ? `in ${value}` : /^(?:its|their|his|her)$/.test(found) ? `${value}'s` : value,
+  );
+}
+
+/** A question is one step, unless it goes on to ask about its own answer. */
+function questionsIn(goal: string): string[] {
+  const [first = "", second = "", ...more] = goal.split(ASKS_ON);
+  const isChain = IS_QUESTION.test(first) && FOUND.test(second) && more.length === 0;
+  return isChain ? [first, second].map(asSentence) : [goal];
+}
+
+function asSentence(step: string): string {
+  return `${step.charAt(0).toUpperCase()}${step.slice(1).replace(/[.?]$/, "")}.`;
+}
+
 export function stepsIn(goal: string): string[] {
   const clauses = clausesOf(goal);
-  if (!clauses.some(({ text }) => IS_ORDER.test(text))) return [goal];
+  if (!clauses.some(({ text }) => IS_ORDER.test(text))) return questionsIn(goal);
   const steps: string[] = [];
   for (const [at, { text, joint }] of clauses.entries()) {
     const last = steps.at(-1) ?? "";
-    const isBackground = steps.length === 1 && !IS_ORDER.test(last) && !IS_QUESTION.test(last);
-    const isSameRenaming = RENAMES_WORD.test(last) && /^(?:update|fix)/i.test(text);
-    const belongs = isBackground || STORES.test(text) || (at === 1 && MAKES_PLACE.test(last)) || isSameRenaming;
-    steps.push(last && belongs ? `${steps.pop()}${joint}${text}` : text);
+    steps.push(last && belongsTo(last, text, at) ? `${steps.pop()}${joint}${text}` : text);
   }
   if (steps.length < 2) return [goal];
   // What follows is meant to happen on that branch.
   if (MAKES_BRANCH.test(steps[0] ?? "")) steps[0] += " and switch to it";
-  return steps.map((step) => `${step.charAt(0).toUpperCase()}${step.slice(1).replace(/\.$/, "")}.`);
+  return steps.map(asSentence);
+}
+
+/** The clause, which is at this place in its goal, only completes the step before it. */
+function belongsTo(step: string, clause: string, at: number): boolean {
+  const isBackground = at === 1 && !IS_ORDER.test(step) && !IS_QUESTION.test(step) && !/^(?:take|get) /i.test(step);
+  const isPlace = at === 1 && MAKES_PLACE.test(step) && !folderToMake(step);
+  const isSameRenaming = RENAMES_WORD.test(step) && /^(?:update|fix)/i.test(clause);
+  const isResult =
+    STORES.test(clause) && !/ (?:in|into) (?:a |the )?(?:new )?(?:\S+ )?(?:folder|directory)\b|\bthere\b/i.test(clause);
+  return isBackground || isPlace || isSameRenaming || isResult;
 }
 
 /** How many things it asks to have done, one after another. */

@@ -7,8 +7,10 @@ import { commandOf } from "../../calls.ts";
 import { extractCommand } from "../../command-in-reply.ts";
 import { COMMAND_RULE, readCall, toolRules } from "../notation.ts";
 import { onlyAsks, ordersChange, stepsIn } from "../steps.ts";
+import type { Plan } from "./dialogue.ts";
 import { type Survey, TABLE } from "./look/survey.ts";
 import { wordsOf } from "./look/words.ts";
+import type { Subject } from "./recipes/recipe.ts";
 
 export const LEADS = { Question: "Question about ", Count: "Count of ", Change: "Change to " };
 
@@ -25,6 +27,8 @@ export type Choice = { kind?: Kind } & (
   | { action: "everywhere" }
   | { action: "search"; text: string }
   | { action: "replace"; old: string; new: string }
+  /** Code has found what to do. */
+  | { action: "recipe"; plan: Plan }
   | { action: "call"; call: Call }
   | { action: "answer"; text: string }
   | { action: "steps"; goals: string[] }
@@ -42,6 +46,10 @@ export interface Options {
   meaning?: boolean;
   /** It must name files or a search, or else must write a command. */
   only?: "texts" | "commands";
+  /** Files that have not had the answer. */
+  without?: ReadonlySet<string>;
+  /** A recipe may take the place of its choice. */
+  recipes?: boolean;
   git: boolean;
   skills: readonly FunctionSpec[];
   answer: boolean;
@@ -59,7 +67,9 @@ export function grammarOf(options: Options): string {
   const { kinds, survey, request, meaning, only, git, skills, answer, finish } = options;
   const tables = (survey?.paths ?? []).filter((path) => TABLE.test(path));
   const files = [...new Set([...(survey?.texts.keys() ?? []), ...tables])].slice(0, MOST_PATHS);
-  const paths = only === "commands" ? [] : [...files, ...[...(survey?.groups.keys() ?? [])].slice(0, MOST_PATHS)];
+  const isNew = (members: readonly string[]): boolean => members.some((path) => !options.without?.has(path));
+  const groups = [...(survey?.groups ?? [])].flatMap(([group, members]) => (isNew(members) ? group : []));
+  const paths = only === "commands" ? [] : [...files.filter((path) => isNew([path])), ...groups.slice(0, MOST_PATHS)];
   const everywhere = survey && only !== "commands" ? textActions(survey, request) : {};
   // Sent here against its will, it would replace any word with any other.
   if (only === "texts") everywhere.Change = false;
@@ -157,6 +167,15 @@ export function commandBegun(start: string): { kind: Kind; command: string } | u
   return kind && after.startsWith("$ ") ? { kind, command: after.slice(2) } : undefined;
 }
 
+/** What a reply that has begun so is about, once that is clear, and the reply as far as that. */
+export function subjectIn(start: string): { kind: Kind; subject: Subject; lead: string } | undefined {
+  const [lead, name, about] =
+    /^\s*(?:Meaning: .*\n)?(Question|Count|Change) (?:about|of|to) (the files|git|the system|the text)/.exec(start) ??
+    [];
+  const kind = KINDS.find((one) => one === name);
+  return lead && kind && about ? { kind, subject: about.replace("the ", "") as Subject, lead } : undefined;
+}
+
 /** It has begun to pick fields from a file that it has not seen. That would take long and be wrong, so it sees the file. */
 export function blindStart(start: string, { survey }: Options): string | undefined {
   const [, lead] = BLIND.exec(start) ?? [];
@@ -198,8 +217,13 @@ export function choiceIn(whole: string, offered: readonly FunctionSpec[], option
 
 export function nameOf(choice: Choice): string {
   if (choice.action === "command") return `$ ${choice.command}`;
+  if (choice.action === "recipe") return `$ ${commandOfPlan(choice.plan)}`;
   if (choice.action === "call") return `@${choice.call.name} ${choice.call.arguments}`;
   if (choice.action === "open") return `${choice.kind === "Count" ? "count in" : "open"} ${choice.path}`;
   const { kind: _kind, ...rest } = choice;
   return Object.values(rest).join(" ");
+}
+
+export function commandOfPlan(plan: Plan): string {
+  return "change" in plan ? plan.change : "show" in plan ? plan.show : "read" in plan ? plan.read : "";
 }

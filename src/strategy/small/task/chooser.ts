@@ -1,5 +1,6 @@
 // Has the model choose what to do next, among what makes sense where the task stands.
 
+import { shorten } from "../../../base/text.ts";
 import type { Step } from "../../../core/request.ts";
 import { COMMAND } from "../../../core/selection.ts";
 import { Runaway } from "../draw.ts";
@@ -13,21 +14,26 @@ import {
   type Choice,
   choiceIn,
   commandBegun,
+  commandOfPlan,
   commandRule,
   grammarOf,
   KINDS,
   type Kind,
+  LEADS,
   meaningIn,
   nameOf,
   type Options,
   oneOf,
   stepsSaid,
+  subjectIn,
   wordsStart,
 } from "./choice.ts";
 import { type Detour, detourFrom, fileToRead } from "./detour.ts";
-import { type Dialogue, DOUBTFUL, type Writer } from "./dialogue.ts";
+import { type Dialogue, DOUBTFUL, type Plan, type Writer } from "./dialogue.ts";
 import { asksHowMany, countsText, isAboutOwnThings, mayBeNumber } from "./meaning.ts";
 import { requestText } from "./prompt.ts";
+import type { Pending } from "./recipes/recipe.ts";
+import { recipeFor } from "./recipes/recipes.ts";
 
 /** Where a task stands. */
 export interface Standing {
@@ -51,6 +57,8 @@ export interface Chosen {
 
 /** The temperature for a choice other than the best. */
 const OTHER_WAY = 0.8;
+/** In characters. It reads what it is shown at a few words a second. */
+const LONGEST_SHOWN = 80;
 /** Silences a failure or turns it into exit status 0, and mends nothing. */
 const HIDES_FAILURE = /(?:\s*2>\s*\/dev\/null)?(?:\s*(?:\|\||;)\s*(?:true|:|exit 0|echo\b[^|;&>]*))?\s*$/;
 const DENIED = /permission denied|not permitted|\b(?:root|sudo|superuser|privileges?)\b/i;
@@ -76,6 +84,7 @@ export class Chooser {
     const options: Options = {
       ...usual,
       kinds,
+      recipes: turn.request.history.length === 0 || !/\b(?:it|them|those|these|that)\b/i.test(request),
       meaning: kinds.length > 0 && coaching.levers.meaning && !dialogue.understood,
       skills: explains ? [] : usual.skills,
       answer:
@@ -95,13 +104,28 @@ export class Chooser {
     return this.#kept(await this.#best({ ...this.#options(), finish: mayFinish }));
   }
 
+  /** For a later step, the model is asked only where no recipe fits. */
+  async forStep(told: string, mayFinish: boolean): Promise<Chosen> {
+    const dialogue = this.#dialogue;
+    const kind = ordersChange(dialogue.goal) || !onlyAsks(dialogue.goal) ? "Change" : "Question";
+    dialogue.tell(told);
+    const plan = mayFinish ? undefined : await recipeFor(dialogue.goal, kind, undefined, dialogue)?.();
+    const byRecipe = plan && chosenByRecipe(plan, kind, `${LEADS[kind]}the files`);
+    return this.#kept(byRecipe || (await this.#best({ ...this.#options(), finish: mayFinish, recipes: true })));
+  }
+
   /** Free to choose anew, the model wanders. So it mends its command first, or code picks the next file for it to read. */
   async afterProblem(told: string, failed: Choice, writer: Writer | undefined): Promise<Chosen> {
     const dialogue = this.#dialogue;
     const { goal, coaching, understood } = dialogue;
     const command = failed.action === "command" ? failed.command : undefined;
     const isFirst = this.#now.problems === 1;
-    const mayRead = failed.kind === "Question" && isFirst && coaching.levers.actions && (command || understood);
+    const mayRead =
+      failed.kind === "Question" &&
+      failed.action !== "recipe" &&
+      isFirst &&
+      coaching.levers.actions &&
+      (command || understood);
     const path = mayRead && !asksHowMany(goal) && fileToRead(command, dialogue);
     if (path) {
       dialogue.isGuessing ||= !command;
@@ -117,8 +141,10 @@ export class Chooser {
     if (detour && failed.kind) return this.#kept(await this.#take(detour, failed.kind, usual));
     // Having failed to answer a question, it would start to change things.
     const asks = failed.kind !== undefined && failed.kind !== "Change" && !this.#now.owesChange;
-    const options = asks ? { ...usual, kinds: usual.kinds.filter((kind) => kind !== "Change") } : usual;
-    const mends = writer && dialogue.understood && this.#now.problems === 1;
+    const options = asks
+      ? { ...usual, kinds: usual.kinds.filter((kind) => kind !== "Change"), without: dialogue.seen }
+      : usual;
+    const mends = writer && dialogue.understood && isFirst && failed.action !== "recipe";
     const draw = async (temperature: number): Promise<Chosen> => {
       if (!mends) return this.#best(options, temperature);
       const { content: reply } = (await dialogue.draw({ grammar: writer.grammar, temperature })).message;
@@ -170,7 +196,7 @@ export class Chooser {
   #take(detour: Detour, kind: Kind, options: Options): Promise<Chosen> {
     const dialogue = this.#dialogue;
     const kinds = KINDS.filter((one) => (one === "Change") === (kind === "Change"));
-    const narrowed = { ...options, kinds, skills: [], answer: false, finish: false };
+    const narrowed = { ...options, kinds, skills: [], answer: false, finish: false, recipes: false };
     dialogue.isDiverted = true;
     if (detour.to === "files") {
       dialogue.isGuessing = true;
@@ -207,14 +233,20 @@ export class Chooser {
     const streams = (start: string): number | undefined => (this.#needsLook(start) ? undefined : wordsStart(start));
     let lost: { detour: Detour; kind: Kind } | undefined;
     let isWeighed = false;
+    let fitting: (ReturnType<typeof subjectIn> & { pending?: Pending }) | undefined;
     const enough = (start: string): string | undefined => {
+      const steps = options.meaning ? stepsSaid(start) : undefined;
+      const said = options.recipes && !fitting && !steps ? subjectIn(start) : undefined;
+      const goal = meaningIn(start) ?? (dialogue.understood ? dialogue.goal : undefined);
+      if (said) fitting = { ...said, pending: goal ? recipeFor(goal, said.kind, said.subject, dialogue) : undefined };
+      if (fitting?.pending) return start;
       const begun = !isWeighed && dialogue.sureness < DOUBTFUL && commandBegun(start);
       if (begun) {
         isWeighed = true;
         const detour = detourFrom(begun.command, begun.kind, meaningIn(start) ?? dialogue.goal, dialogue);
         lost = detour && { detour, kind: begun.kind };
       }
-      return lost ? start : ((options.meaning ? stepsSaid(start) : undefined) ?? blindStart(start, options));
+      return lost ? start : (steps ?? blindStart(start, options));
     };
     const { message, streamed } = await dialogue.draw({
       grammar: grammarOf(options),
@@ -222,6 +254,12 @@ export class Chooser {
       enough,
       streams: options.answer ? streams : undefined,
     });
+    if (fitting?.pending) {
+      const plan = await fitting.pending();
+      return plan
+        ? chosenByRecipe(plan, fitting.kind, fitting.lead)
+        : this.#draw({ ...options, recipes: false }, temperature);
+    }
     if (lost) {
       const meaning = meaningIn(message.content);
       if (meaning) dialogue.turnTo(meaning, "whole");
@@ -257,6 +295,12 @@ export class Chooser {
 
 function chosenByCode(choice: Choice): Chosen {
   return { choice, reply: "", writer: anyCommand("", true) };
+}
+
+/** The model is shown the command as its own, so that it knows what has been done. */
+function chosenByRecipe(plan: Plan, kind: Kind, lead: string): Chosen {
+  const reply = `${lead.replace(/the text$/, "the files")}: $ ${shorten(commandOfPlan(plan), LONGEST_SHOWN)}`;
+  return { ...chosenByCode({ kind, action: "recipe", plan }), reply };
 }
 
 /** Any command, after the same opening words. */

@@ -15,6 +15,7 @@ import { toolsSection } from "../prompt.ts";
 import { isForBrowser, isPlainlyFor, toolsFor } from "../skills.ts";
 import { isPlain, stepsIn } from "../steps.ts";
 import { asksHowTo } from "../wording.ts";
+import { NOTHING_BEFORE } from "./look/before.ts";
 import { likelyFiles } from "./look/scope.ts";
 import { NO_SURVEY, type Survey, survey } from "./look/survey.ts";
 import { type Word, wordsOf } from "./look/words.ts";
@@ -23,10 +24,10 @@ import { folderText, likelyText, requestText, taskPrompt, WORKED_NAMES, WORKED_T
 
 /** What carries a typed action out, or why it cannot be done. */
 export type Plan =
-  /** Commands that code wrote: one whose output is the result, one for the model to answer from, and an edit. */
-  | { show: string }
+  /** Commands that code wrote: one whose output is the result, one for the model to answer from, and a change. `none` is the answer when nothing is printed. */
+  | { show: string; none?: string }
   | { read: string; path?: string }
-  | { change: string }
+  | { change: string; operands?: string[] }
   /** A command that the model wrote, which is yet to be tried, and the way to have it write another. */
   | { written: string; writer: Writer }
   | { call: Call; output: string }
@@ -65,12 +66,14 @@ export class Dialogue {
   understood: boolean;
   /** The steps that a plain request has, if it has several. */
   readonly steps: string[];
-  /** The files that it has been shown, and those that the last command acted on. */
+  /** The files that it has been shown for this goal. */
   readonly seen = new Set<string>();
-  operands: readonly string[] = [];
+  before = NOTHING_BEFORE;
   /** All that was said of the goal. Its names and numbers are the ones to use. */
   brief: string;
   survey: Survey;
+  /** What to look for in files. */
+  words: Word[];
   /** The odds that it gave to its last command or query, or to what it has written of it so far. 1 where a server does not tell. */
   sureness = 1;
   /** It has had no good command for this goal, and has been sent another way. */
@@ -89,7 +92,7 @@ export class Dialogue {
     const seen = Dialogue.#look(turn.request.words, turn, coaching);
     const { words, attachments, history, hints, purpose } = turn.request;
     [this.turn, this.coaching, this.request, this.survey] = [turn, coaching, words, seen];
-    [this.goal, this.brief] = [words, words];
+    [this.goal, this.brief, this.words] = [words, words, wordsOf(words)];
     const usesShell =
       turn.functions.some(({ name }) => name === COMMAND) && attachments.length === 0 && !isForBrowser(turn);
     const recalled = recalledIn(hints);
@@ -154,11 +157,6 @@ export class Dialogue {
     return turnsOnToday(this.goal) ? `${text} (today is ${new Date().toLocaleDateString("sv")})` : text;
   }
 
-  /** What to look for in files. */
-  get words(): Word[] {
-    return wordsOf(this.#sought);
-  }
-
   /** A file's name in the model's English is only its guess. */
   get #sought(): string {
     const meant = this.goal.replace(/\S+\.[a-z]\w{0,4}\b/g, (name) => (this.request.includes(name) ? name : ""));
@@ -169,6 +167,8 @@ export class Dialogue {
   turnTo(goal: string, part: "whole" | "step"): void {
     [this.goal, this.brief, this.understood] = [goal, part === "step" ? goal : this.request, true];
     if (part === "step") [this.isDiverted, this.isGuessing] = [false, false];
+    this.words = wordsOf(this.#sought);
+    this.seen.clear();
     this.lookAgain();
   }
 

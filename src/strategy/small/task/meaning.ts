@@ -42,8 +42,12 @@ export const asksWhichHave: Test = says(
 export const picksAmongFinds: Test = says(
   /^(?!.*\b(?:where|there|in (?:the|this))\b)(?:which|what|who|when)\b.* (?:is|are|was|were)\b/i,
 );
+/** They are strewn over the code. */
+export const asksForNotes: Test = says(
+  /^(?!.*\btodo list)(?:list|show|find|any|what|are there)\b.*\b(?:todos|fixmes?)\b/i,
+);
 export const asksForColumns: Test = says(
-  /^(?:what|which|list|show)(?: \w+){0,2} (?:columns|column names|headers?|fields)\b/i,
+  /^(?:what'?s?|which|list|show)(?: \w+){0,2} (?:columns|column names|headers?|fields)\b/i,
 );
 /** It picks one of several like things, such as the latest note. */
 export const picksOne: Test = says(
@@ -96,7 +100,7 @@ export const mayReshape: Test = says(
 );
 
 const ENDINGS =
-  /(?:^|\s|\*)\.?([a-z\d]{2,5})(?: files)?(?: (?:in|under|inside) [^,]+?)? (?:to|into|as) \*?\.([a-z\d]{1,5})\b(?!\S*\w)/i;
+  /(?:^|\s|\*)\.?([a-z\d]{2,5})(?: files| endings?| extensions?)?(?: (?:in|under|inside) [^,]+?)? (?:to|into|as) \*?\.([a-z\d]{1,5})\b(?!\S*\w)/i;
 
 /** The ending that some files have, and the one that they are to get. */
 export function endingsIn(goal: string): [old: string, changed: string] | undefined {
@@ -115,10 +119,6 @@ export const sparesSubfolders: Test = says(
 /** It may name files in order to leave them alone. */
 export const maySpare: Test = says(
   /\b(?:except|excluding|other than|apart from|but|not|keep\w*|leav\w+|without|only|just)\b/i,
-);
-/** It is about the files of the step before. */
-export const isAboutThose: Test = says(
-  /^\w+ (?:them|(?:all )?(?:those|these|the originals?)(?: \w+)?)(?: (?:to|into) .*)?\.?$/i,
 );
 
 const ENGLISH = /\b(?:the|what|whats|which|how|who|my|our|and|this|that|with|from|should|it|its|off|into|there)\b/i;

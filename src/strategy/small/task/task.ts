@@ -9,7 +9,7 @@ import { missingDetails, pathsIn } from "../doubts.ts";
 import { Runaway } from "../draw.ts";
 import type { Coaching } from "../examples.ts";
 import { reviseNudge } from "../prompt.ts";
-import { partsOf } from "../steps.ts";
+import { askedOf, onlyAsks, partsOf } from "../steps.ts";
 import { wantsWords } from "../wording.ts";
 import { asTyped, beforeEdit, planFor } from "./actions/actions.ts";
 import { word } from "./actions/commands.ts";
@@ -17,7 +17,8 @@ import { answerFrom } from "./actions/reading.ts";
 import { type Kind, nameOf } from "./choice.ts";
 import { Chooser, type Chosen, type Standing } from "./chooser.ts";
 import { Dialogue, DOUBTFUL, GLIMPSE, SURE, type Writer } from "./dialogue.ts";
-import { likelyFiles } from "./look/scope.ts";
+import { after, valueIn } from "./look/before.ts";
+import { likelyFiles, subjectOf } from "./look/scope.ts";
 import { hasWord } from "./look/words.ts";
 import { likelyText, nextText, requestText, retryText } from "./prompt.ts";
 import { operandsOf } from "./trial/operands.ts";
@@ -129,17 +130,18 @@ class Work {
 
   /** A command for an earlier step may have done this one too. */
   #nextStep(output: string): Promise<Chosen> {
+    const { dialogue } = this;
     const mayBeDone = this.#parts > 1;
-    const named = pathsIn(this.dialogue.goal);
-    this.dialogue.turnTo(this.#later.shift() ?? "", this.#isSplit ? "step" : "whole");
-    this.dialogue.show(this.dialogue.goal);
+    const step = this.#later.shift() ?? "";
+    const value = output && onlyAsks(dialogue.goal) && valueIn(output, dialogue.request, dialogue.survey);
+    dialogue.turnTo(value ? askedOf(step, value) : step, this.#isSplit ? "step" : "whole");
+    dialogue.show(dialogue.goal);
     this.#now.tried.clear();
     [this.#parts, this.#now.problems] = [0, 0];
-    const { goal, survey } = this.dialogue;
-    // "It" is the file that the step before named last.
-    const it = /\bits?\b/.test(goal) && named.findLast((path) => survey.paths.includes(path));
-    const likely = likelyFiles(survey, goal) || (it ? word(it) : "");
-    return this.#chooser.next(sections(output, requestText(goal, [likelyText(likely)])), mayBeDone);
+    const { goal, survey } = dialogue;
+    const subject = subjectOf(dialogue);
+    const likely = subject ? word(subject) : likelyFiles(survey, goal);
+    return this.#chooser.forStep(sections(value ? "" : output, requestText(goal, [likelyText(likely)])), mayBeDone);
   }
 
   async *#carryOut({ choice: chosen, writer }: Chosen): Moves<Progress> {
@@ -165,8 +167,8 @@ class Work {
     if ("call" in plan && this.#later.length > 0) return { type: "part", output: shorten(plan.output, GLIMPSE) };
     if ("call" in plan) return this.#answer(yield* this.#step(calling(plan.call)), tried);
     if ("written" in plan) return yield* this.#command(this.#chooser.mended(plan.written), choice.kind, plan.writer);
-    if ("change" in plan) return yield* this.#change(plan.change, 1, true);
-    if ("show" in plan) return yield* this.#read({ command: plan.show, futile: false }, false, tried);
+    if ("change" in plan) return yield* this.#change(plan.change, 1, true, plan.operands);
+    if ("show" in plan) return yield* this.#show(plan, tried);
     return this.#answer(yield* this.#step(calling(commandCall(plan.read))), tried, plan.path);
   }
 
@@ -204,6 +206,17 @@ class Work {
     return progress.type === "problem" ? { ...progress, writer } : progress;
   }
 
+  /** Git may not be tried unseen, so whether it has printed anything is known only afterwards. */
+  async *#show({ show, none }: { show: string; none?: string }, tried: string): Moves<Progress> {
+    const isLast = this.#later.length === 0;
+    const step = yield* this.#step(calling(commandCall(show, isLast)));
+    const isEmpty = step.command?.excerpt.trim() === "" && (step.status === "done" || step.command.saidNo);
+    if (!isEmpty) return this.#answer(step, tried);
+    return none && isLast && step.status === "done"
+      ? { type: "end", move: this.#say(none) }
+      : { type: "problem", problem: "That finds nothing.", tried };
+  }
+
   async *#read(
     { command, futile }: Pick<Trial, "command" | "futile">,
     isMaterial: boolean,
@@ -219,9 +232,9 @@ class Work {
     return this.#answer(step, tried);
   }
 
-  async *#change(command: string, parts: number, isEdit = false): Moves<Progress> {
+  async *#change(command: string, parts: number, isEdit = false, given?: string[]): Moves<Progress> {
     const final = this.#now.revised || this.#isAllDone(command, parts, isEdit);
-    const operands = this.#later.length > 0 ? await operandsOf(command, this.dialogue) : [];
+    const operands = given ?? (this.#later.length > 0 ? await operandsOf(command, this.dialogue) : []);
     this.#now.owesChange = true;
     const step = yield* this.#step(calling(commandCall(command, final)));
     const tried = `$ ${command}`;
@@ -229,11 +242,18 @@ class Work {
     if (step.details?.unchanged) return { type: "problem", problem: "That changed nothing.", tried };
     this.#now.owesChange = false;
     this.#done.push(command);
-    this.dialogue.operands = operands;
     this.#parts += parts;
     if (final) return this.#answer(step, tried);
-    this.dialogue.lookAgain();
-    return { type: "part", output: shorten(step.command?.excerpt.trim() ?? "", GLIMPSE) };
+    this.#takeNote(step, operands);
+    return { type: "part", output: isEdit ? "" : shorten(step.command?.excerpt.trim() ?? "", GLIMPSE) };
+  }
+
+  /** The next step may speak of what this one has made or changed. */
+  #takeNote({ command }: Step, operands: readonly string[]): void {
+    const { dialogue } = this;
+    const { goal, survey, before } = dialogue;
+    dialogue.lookAgain();
+    dialogue.before = after(before, { goal, operands, changed: command?.changed ?? [] }, survey, dialogue.survey);
   }
 
   /** Whether, after this command, the model need not be asked what is still missing. */
@@ -247,10 +267,15 @@ class Work {
   /** The answer in words, or what the next step has to go on. */
   async #answer(step: Step, tried: string, path?: string): Promise<Progress> {
     if (step.status !== "done") return this.#setback(step, tried);
-    if (this.#later.length > 0 && !path) return { type: "part", output: shorten(step.output, GLIMPSE) };
+    if (this.#later.length > 0 && !path) {
+      if (!step.command) this.#takeNote(step, pathsIn(this.dialogue.goal));
+      return { type: "part", output: shorten(step.output, GLIMPSE) };
+    }
     const found = await answerFrom(step.output, path, this.dialogue);
     if ("problem" in found) return { type: "problem", problem: found.problem, tried };
-    return this.#later.length > 0 ? { type: "part", output: "" } : { type: "end", move: this.#say(found.answer) };
+    return this.#later.length > 0
+      ? { type: "part", output: found.answer }
+      : { type: "end", move: this.#say(found.answer) };
   }
 
   #setback({ status, reason, output, command }: Step, tried: string): Progress {

@@ -5,9 +5,17 @@ import type { Choice } from "../choice.ts";
 import type { Dialogue, Plan } from "../dialogue.ts";
 import { scopeOf } from "../look/scope.ts";
 import { TABLE } from "../look/survey.ts";
-import { hasWord, highest, wordsIn } from "../look/words.ts";
-import { asksForColumns, asksWhere, asksWhichHave, isEverywhere, onlyAdds, picksAmongFinds } from "../meaning.ts";
-import { NOT_OWN } from "../trial/operands.ts";
+import { hasWord, highest, wordsIn, worthAmong } from "../look/words.ts";
+import {
+  asksForColumns,
+  asksForNotes,
+  asksForSum,
+  asksWhere,
+  asksWhichHave,
+  isEverywhere,
+  onlyAdds,
+  picksAmongFinds,
+} from "../meaning.ts";
 import { searchCommand, sieveCommand, word } from "./commands.ts";
 import { edit } from "./edit.ts";
 import { extract } from "./extract.ts";
@@ -20,9 +28,12 @@ import { replace, replacementFor } from "./replace.ts";
 const MOST_PLACES = 15;
 
 export async function planFor(choice: Choice, dialogue: Dialogue): Promise<Plan> {
+  if (choice.action === "recipe") return choice.plan;
   if (choice.action === "search") {
-    const command = search(choice.text, dialogue);
-    return picksAmongFinds(dialogue.goal) ? { read: command, path: "." } : { show: command };
+    const command = placesIn(dialogue, choice.text) ?? search(choice.text, dialogue);
+    return picksAmongFinds(dialogue.goal) || asksForSum(dialogue.goal)
+      ? { read: command, path: "." }
+      : { show: command };
   }
   if (choice.action === "replace") return replace(choice.old, choice.new, dialogue);
   if (choice.action === "everywhere")
@@ -51,7 +62,8 @@ function changeTo(paths: readonly string[], isTable: boolean, dialogue: Dialogue
 /** Undefined where only a command can go through the files. */
 function questionAbout(paths: readonly string[], dialogue: Dialogue): Plan | undefined {
   const { goal, words } = dialogue;
-  const places = (asksWhere(goal) || (paths.length > 1 && asksWhichHave(goal))) && placesIn(paths, dialogue);
+  const isSearch = asksWhere(goal) || (paths.length > 1 && asksWhichHave(goal)) || asksForNotes(goal);
+  const places = isSearch && placesIn(dialogue);
   if (places) return { show: places };
   const isSoughtItself = /^where (?:is|are)/i.test(goal) && paths.every((path) => hasWord(basename(path), words));
   return isSoughtItself ? { show: `ls -d ${paths.map(word).join(" ")}` } : readingOf(paths, dialogue);
@@ -67,7 +79,7 @@ export function beforeEdit(command: string): [before: string, rest: string] | un
 /** The typed action that does better what a command sets out to do. The model has not seen the text that it works on. */
 export function asTyped(choice: Choice, dialogue: Dialogue): Choice {
   const { survey, goal, understood } = dialogue;
-  if (!understood || !choice.kind) return choice;
+  if (!understood || !choice.kind || choice.action === "recipe") return choice;
   const { kind } = choice;
   const command = choice.action === "command" ? choice.command : "";
   const operands = new Set(command.split(/[\s"'<>]+/).map((part) => part.replace(/^\.\//, "")));
@@ -100,20 +112,22 @@ export function asTyped(choice: Choice, dialogue: Dialogue): Choice {
 function search(text: string, { survey, coaching }: Dialogue): string {
   const asWord = new RegExp(`(?<!\\w)${escapeRegExp(text)}(?!\\w)`, "i");
   const whole = [...survey.texts.values()].some((file) => asWord.test(file.text));
-  return searchCommand(text, whole, coaching.tools === "BusyBox" ? [] : NOT_OWN);
+  return searchCommand(text, whole, coaching.tools === "BusyBox" ? [] : survey.notOwn);
 }
 
-/** A search for the words of the line that has most of the goal's, if few lines anywhere have them all. */
-function placesIn(paths: readonly string[], dialogue: Dialogue): string | undefined {
+/** A search for the words of the line that has the rarest of the goal's, if few lines anywhere have them all. */
+function placesIn(dialogue: Dialogue, chosen?: string): string | undefined {
   const { survey, words } = dialogue;
-  const linesOf = (some: Iterable<string>): string[] =>
-    [...some].flatMap((path) => survey.texts.get(path)?.text.split("\n") ?? []);
-  const [line = ""] = highest(linesOf(paths), (one) => wordsIn(one, words).length);
-  const all = wordsIn(line, words);
+  const found = [...survey.texts.values()].flatMap(({ text }) => text.split("\n")).map((line) => wordsIn(line, words));
+  const [all = []] = highest(found, worthAmong(found));
   const sought = all.filter(
     (one) => !all.some((other) => other !== one && other.weight > 1 && hasWord(other.text, [one])),
   );
-  const places = linesOf(survey.texts.keys()).filter((one) => wordsIn(one, sought).length === sought.length);
+  const places = found.filter((some) => sought.every((one) => some.includes(one)));
   const [first, ...rest] = sought.map(({ text }) => text);
-  return first && places.length <= MOST_PLACES ? sieveCommand(search(first, dialogue), rest) : undefined;
+  // The model's own word stands, unless it is in far too many lines.
+  const isChosenFine = chosen && found.filter((some) => hasWord(chosen, some)).length <= MOST_PLACES;
+  return first && !isChosenFine && places.length <= MOST_PLACES
+    ? sieveCommand(search(first, dialogue), rest)
+    : undefined;
 }

@@ -4,9 +4,12 @@ import { parseJson } from "../../../../core/schema.ts";
 import type { Dialogue, Plan } from "../dialogue.ts";
 import { type Survey, TABLE } from "../look/survey.ts";
 import { wordsOf } from "../look/words.ts";
+import { isEverywhere, removesText } from "../meaning.ts";
 import { editingText, FENCE, retryText } from "../prompt.ts";
-import { appendCommand, editCommand, type LineEdit } from "./commands.ts";
+import { appendCommand, editCommand, type LineEdit, replaceCommand } from "./commands.ts";
 import { excerptOf } from "./excerpt.ts";
+import { dropRows } from "./extract.ts";
+import { marking } from "./marks.ts";
 import { askForCommand, pipelineFrom } from "./pipeline.ts";
 import { type Change, changesIn } from "./rewrite.ts";
 
@@ -20,6 +23,8 @@ export async function edit(paths: readonly string[], dialogue: Dialogue): Promis
   const files = [...new Set(lines.flatMap(({ places }) => places.map(({ path }) => path)))];
   const [path = paths[0] ?? ""] = files;
   if (lines.length === 0) return askForCommand([path], "Change", dialogue);
+  const marked = marking([dialogue.brief, dialogue.goal], lines);
+  if (marked) return { change: commandFor(marked, dialogue) };
   const name = files.length > 1 ? "Lines of several files" : path;
   dialogue.show(`Working out the change to ${files.join(", ")}`);
   const filter = files.length > 1 ? undefined : pipelineFrom([path], "Change", dialogue);
@@ -29,7 +34,10 @@ export async function edit(paths: readonly string[], dialogue: Dialogue): Promis
   for (let tries = 1; ; tries++) {
     const reply = await dialogue.ask(asked, { grammar, temperature: 0, wordy: true });
     const written = reply.startsWith("$ ") && filter?.commandIn(reply);
-    if (written && filter) return { written, writer: filter };
+    if (written && filter) {
+      const isRowFilter = TABLE.test(path) && removesText(dialogue.goal) && !/column|dup/i.test(dialogue.goal);
+      return isRowFilter ? dropRows(path, dialogue) : { written, writer: filter };
+    }
     const [, text] = REWRITE.exec(reply) ?? [];
     const rewritten = text?.split("\n").filter((line) => line.trim()) ?? lines.map((line) => line.text);
     const { changes, others } = await changesIn(rewritten, lines, dialogue);
@@ -38,11 +46,28 @@ export async function edit(paths: readonly string[], dialogue: Dialogue): Promis
     const problem = isOfAll
       ? "Use a command for that."
       : (problemWith(changes, dialogue) ?? (tries === 1 ? lackIn(changes, dialogue) : undefined));
-    if (!problem) return { change: commandFor(changes, dialogue) };
+    if (!problem) return { change: elsewhereToo(changes, dialogue) ?? commandFor(changes, dialogue) };
     if (tries === TRIES) return { problem };
     if (isOfAll && filter) grammar = filter.grammar;
     asked = retryText(problem, dialogue.wording);
   }
+}
+
+/** An address or a version that is to change everywhere is in other lines too, which have no word of the request. */
+function elsewhereToo(changes: readonly Change[], { survey, coaching, request, goal }: Dialogue): string | undefined {
+  const valuesIn = (text: string): string[] => text.match(/\S+@[\w.-]+\w|\d+(?:[.-]\d+){2,}/g) ?? [];
+  const [before, after] = [
+    valuesIn(changes.map(({ line }) => line.text).join("\n")),
+    valuesIn(changes.flatMap(({ text }) => text).join("\n")),
+  ];
+  const [old, ...others] = new Set(before.filter((value) => !after.includes(value)));
+  const changed = after.find((value) => request.includes(value) && !before.includes(value));
+  if (!old || !changed || others.length > 0 || !survey.complete || !isEverywhere(`${request} ${goal}`))
+    return undefined;
+  const holders = [...survey.texts].filter(
+    ([path, { text }]) => text.includes(old) && !/\.log\b|changelog/i.test(path),
+  );
+  return replaceCommand(old, changed, holders.map(([path]) => path).sort(), coaching.tools);
 }
 
 function problemWith(changes: readonly Change[], { survey, wording }: Dialogue): string | undefined {
@@ -59,7 +84,7 @@ function problemWith(changes: readonly Change[], { survey, wording }: Dialogue):
       return "That row has other columns.";
   }
   const known = knownAfter(changes, survey);
-  const lacking = wording.match(/\S+@\S+\w|\b\d+\.\d+\.\d+\b/g)?.find((value) => !known.includes(value));
+  const lacking = wording.match(/\S+@\S+\w|\b\d+(?:\.\d+){2,}\b/g)?.find((value) => !known.includes(value));
   return lacking && `The new text must have ${lacking}.`;
 }
 

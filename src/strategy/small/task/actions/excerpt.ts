@@ -1,7 +1,7 @@
 // The few lines that the model is given to write anew. It needs a second for each, so they are chosen with care.
 import type { Dialogue } from "../dialogue.ts";
 import { TABLE } from "../look/survey.ts";
-import { hasWord, type Word, wordsOf } from "../look/words.ts";
+import { hasWord, type Word, wordsIn, wordsOf, worthAmong } from "../look/words.ts";
 import { FENCE } from "../prompt.ts";
 
 export interface Line {
@@ -9,11 +9,13 @@ export interface Line {
   text: string;
   /** It has a word of the request. */
   isAskedFor: boolean;
+  /** No line has rarer ones. */
+  isBest?: boolean;
   /** Of several files, a line that is in more than one is shown once. Numbers start at 1. */
   places: { path: string; number: number }[];
 }
 
-const MOST_LINES = 12;
+const [FEW_MATCHES, MOST_LINES] = [4, 12];
 /** A file of no more lines and characters than these is shown whole. */
 const [FEW_LINES, FEW_CHARACTERS] = [7, 300];
 const LONGEST_LINE = 300;
@@ -54,16 +56,12 @@ function linesOf(path: string, words: readonly Word[], { survey, coaching }: Dia
 
 /** The lines that have the rarest of the words, or nearly as much. */
 function bestMatches(lines: readonly Line[], words: readonly Word[]): Line[] {
-  const worths = words.map((one) => {
-    const holders = lines.filter(({ text }) => one.pattern.test(text)).length;
-    return one.weight * Math.log(1 + lines.length / (holders || 1));
-  });
-  const scores = lines.map(({ text }) =>
-    words.reduce((sum, { pattern }, at) => sum + (pattern.test(text) ? (worths[at] ?? 0) : 0), 0),
-  );
+  const found = lines.map(({ text }) => wordsIn(text, words));
+  const scores = found.map(worthAmong(found));
   const best = scores.reduce((one, other) => Math.max(one, other), 0);
   const within = (share: number): Line[] => lines.filter((_, at) => best > 0 && (scores[at] ?? 0) >= best * share);
-  return within(0.3).length <= MOST_LINES / 2 ? within(0.3) : within(0.6);
+  for (const line of within(1)) line.isBest = true;
+  return within(0.3).length <= FEW_MATCHES ? within(0.3) : within(0.6);
 }
 
 /** The matches with what gives them their sense, and the end of the file, where a new line would go. */

@@ -7,15 +7,22 @@ import { type Dialogue, DOUBTFUL, type Plan } from "../dialogue.ts";
 import { TABLE } from "../look/survey.ts";
 import { mayReshape } from "../meaning.ts";
 import { queryingText } from "../prompt.ts";
-import { word } from "./commands.ts";
+import { word, writeBackCommand } from "./commands.ts";
 import { askForCommand } from "./pipeline.ts";
 import { columnName, describe, forTables, runQuery, sampleOf } from "./query.ts";
 
 const SELECT = /^SELECT (.+?) FROM \S+(?: WHERE (.+?))?( ORDER BY .+?)?;?$/;
+const ORDER = /^ ORDER BY (.+?)(?: ASC|( DESC))?$/;
 const TEST = /("[^"]+"|\w+) (=|!=|<>|[<>]=?|LIKE) ('(?:[^']|'')*'|-?[\d.]+|"[^"]+"|\w+)| (AND|OR) /g;
 const SIGNS: Record<string, string> = { "=": "==", "<>": "!=", AND: " && ", OR: " || " };
 
+/** The model says which rows are to go, and the others are written back. */
+export function dropRows(path: string, dialogue: Dialogue): Promise<Plan> {
+  return extract(path, path, dialogue);
+}
+
 export async function extract(path: string, target: string, dialogue: Dialogue): Promise<Plan> {
+  const drops = target === path;
   const table = await sampleOf(path, dialogue);
   const text = dialogue.survey.texts.get(path)?.text ?? "";
   const [header = ""] = text.split(/\r?\n/);
@@ -23,10 +30,13 @@ export async function extract(path: string, target: string, dialogue: Dialogue):
   if (!separator) return askForCommand([path], "Change", dialogue);
 
   const names = table.columns.map(columnName);
-  const grammar = String.raw`root ::= "SELECT " ("*" | column (", " column)*) ${oneOf([` FROM ${tableNameOf(path)}`])} (" WHERE " test ((" AND " | " OR ") test){0,3})? (" ORDER BY " column " ASC"?)? ";"?
+  const grammar = String.raw`root ::= "SELECT " ("*" | column (", " column)*) ${oneOf([` FROM ${tableNameOf(path)}`])} (" WHERE " test ((" AND " | " OR ") test){0,3})? (" ORDER BY " column (" ASC" | " DESC")?)? ";"?
 column ::= ${oneOf(names)}
 test ::= column " " ("=" | "!=" | "<" | ">" | "<=" | ">=" | "LIKE") " " ("'" [^'\n]* "'" | "-"? [0-9.]+ | column)`;
-  const asked = queryingText(describe(path, table, dialogue), dialogue.wording);
+  const asked = queryingText(
+    describe(path, table, dialogue),
+    drops ? dialogue.wording.replace(/^\w+(?: rid of)?/, "Show") : dialogue.wording,
+  );
   const sql = forTables(await dialogue.ask(asked, { grammar, temperature: 0 }), table);
   if (dialogue.sureness < DOUBTFUL / 10) return { problem: "That is no plain choice of rows. Use a command." };
   const [, listed = "*", where = "", order] = SELECT.exec(sql) ?? [];
@@ -34,8 +44,12 @@ test ::= column " " ("=" | "!=" | "<" | ">" | "<=" | ">=" | "LIKE") " " ("'" [^'
   const test = where.replace(TEST, (_, name?: string, sign = "", value = "", joint = "") =>
     name ? comparison(field(name), sign, names.includes(value) ? field(value) : value) : (SIGNS[joint] ?? ""),
   );
-  const fields = listed === "*" || !mayReshape(dialogue.wording) ? [] : listed.split(", ").map(field);
-  const hasHeader = TABLE.test(target) || /header/i.test(dialogue.goal);
+  if (drops) return withoutRows(path, separator, test, dialogue);
+  const [, spared = ""] = /\bwithout the (\S+) column/i.exec(dialogue.wording) ?? [];
+  const picked = listed === "*" || !(mayReshape(dialogue.wording) || !TABLE.test(target)) ? [] : listed.split(", ");
+  const fields = (names.includes(spared) ? names.filter((name) => name !== spared) : picked).map(field);
+  const hasHeader =
+    (TABLE.test(target) || /header/i.test(dialogue.goal)) && !/(?:no|without(?: the| a)?) header/i.test(dialogue.goal);
   const rows = hasHeader
     ? test && `NR == 1 || (${test})`
     : ["NR > 1", test && `(${test})`].filter(Boolean).join(" && ");
@@ -43,8 +57,13 @@ test ::= column " " ("=" | "!=" | "<" | ">" | "<=" | ">=" | "LIKE") " " ("'" [^'
   const sign = quoted(separator.replace("\t", "\\t"));
   const awk = `awk -F ${sign}${fields.length > 1 ? ` -v OFS=${sign}` : ""} ${quoted(program.filter(Boolean).join(" "))}`;
 
-  const isSorted = order !== undefined && /\b(?:sort|order\b|alphabet)/i.test(dialogue.wording);
-  if (isSorted && (hasHeader || fields.length !== 1)) return { problem: "Save the rows first, and then sort them." };
+  const [, key, falling] =
+    (/\b(?:sort|order(?:ed)?\b|alphabet|first\b)/i.test(dialogue.wording) && ORDER.exec(order ?? "")) || [];
+  const place = fields.length > 0 ? fields.indexOf(field(key)) + 1 : names.indexOf(key ?? "") + 1;
+  if (key && (place === 0 || text.includes('"'))) return { problem: "Save the rows first, and then sort them." };
+  const isNumeric = table.rows.every((row) => !Number.isNaN(Number(row[names.indexOf(key ?? "")])));
+  const sort = `sort -t ${quoted(separator)} -k ${place},${place}${isNumeric ? "n" : ""}${falling ? "r" : ""}`;
+  const sorting = key ? ` | ${hasHeader ? `{ IFS= read -r header; printf '%s\\n' "$header"; ${sort}; }` : sort}` : "";
 
   // Awk knows nothing of quoted cells, so it must find as many rows as the query does.
   const counted = await runQuery({ path, sql: `SELECT COUNT(*) FROM (${sql.replace(/;$/, "")})` }, dialogue);
@@ -53,7 +72,15 @@ test ::= column " " ("=" | "!=" | "<" | ">" | "<=" | ">=" | "LIKE") " " ("'" [^'
   if (count === 0) return { problem: "That finds no rows." };
   if (Number(found?.excerpt) !== count + Number(hasHeader) || (fields.length > 0 && text.includes('"')))
     return { problem: "That table has cells that awk cannot part." };
-  return { change: `${awk} ${word(path)}${isSorted ? " | sort" : ""} > ${word(target)}` };
+  return { change: `${awk} ${word(path)}${sorting} > ${word(target)}` };
+}
+
+async function withoutRows(path: string, separator: string, test: string, dialogue: Dialogue): Promise<Plan> {
+  const awk = `awk -F ${quoted(separator.replace("\t", "\\t"))} ${quoted(`NR == 1 || !(${test})`)} ${word(path)}`;
+  const text = dialogue.survey.texts.get(path)?.text ?? "";
+  const left = test && !text.includes('"') ? Number((await dialogue.tryRead(`${awk} | wc -l`))?.excerpt) : 0;
+  const isSome = left > 1 && left < text.trimEnd().split("\n").length;
+  return isSome ? { change: writeBackCommand(awk, path) } : { problem: "That finds no rows." };
 }
 
 function comparison(field: string, sign: string, value: string): string {

@@ -1,5 +1,5 @@
 // A question on a table is answered by SQL, which a small model writes far better than awk.
-import { dirname } from "node:path";
+import { basename, dirname } from "node:path";
 import { tableNameOf } from "../../../../base/csv.ts";
 import { nearest } from "../../../../base/near.ts";
 import { shorten } from "../../../../base/text.ts";
@@ -8,8 +8,9 @@ import { inventId } from "../../../../model/history.ts";
 import { QUERY_TOOL } from "../../../calls.ts";
 import { type Kind, oneOf } from "../choice.ts";
 import type { Dialogue, Plan } from "../dialogue.ts";
-import { TABLE } from "../look/survey.ts";
-import { hasWord } from "../look/words.ts";
+import { groupOf, TABLE } from "../look/survey.ts";
+import { hasWord, wordsIn } from "../look/words.ts";
+import { asksHowMany } from "../meaning.ts";
 import { queryingText, retryText } from "../prompt.ts";
 
 const MOST_VALUES = 6;
@@ -21,8 +22,11 @@ export async function query(path: string, kind: Kind | undefined, dialogue: Dial
   const sample = await sampleOf(path, dialogue);
   if (typeof sample === "string") return { problem: sample };
   const words = dialogue.words.filter(({ pattern }) => !pattern.test(`${path} ${sample.columns} ${sample.rows}`));
+  const alike = tablesLike(path, dialogue);
   const others = [...survey.texts]
-    .filter(([other]) => other !== path && TABLE.test(other) && dirname(other) === dirname(path))
+    .filter(
+      ([other]) => other !== path && !alike.includes(other) && TABLE.test(other) && dirname(other) === dirname(path),
+    )
     .filter(([other, { text }]) => hasWord(`${other} ${text.split("\n")[0]}`, words))
     .slice(0, 1)
     .map(([other]) => ({ path: other }));
@@ -35,6 +39,7 @@ export async function query(path: string, kind: Kind | undefined, dialogue: Dial
       linkBetween(path, sample, other.path, beside),
     );
   }
+  if (others.length > 0 && /\b(?:no|never|without)\b/i.test(dialogue.goal)) tables.push("Use NOT IN.");
   let asked = queryingText(tables.filter(Boolean).join("\n"), wording);
   const names = [path, ...others.map((other) => other.path)]
     .map(tableNameOf)
@@ -44,8 +49,10 @@ export async function query(path: string, kind: Kind | undefined, dialogue: Dial
   let problem = "";
   for (let tries = 0; tries < 2; tries++) {
     const reply = await dialogue.ask(asked, { grammar, temperature: 0 });
-    const sql = forTables(/\bSELECT\b[^;`]*/i.exec(reply)?.[0].trim() ?? "", sample);
-    const joined = others.map((other) => other.path).filter((other) => sql.includes(tableNameOf(other)));
+    const own = shapedFor(dialogue.goal, forTables(/\bSELECT\b[^;`]*/i.exec(reply)?.[0].trim() ?? "", sample));
+    const all = `(${[path, ...alike].map((one) => `SELECT * FROM "${tableNameOf(one)}"`).join(" UNION ALL ")}) AS ${names[0]}`;
+    const sql = alike.length > 0 ? own.replaceAll(`FROM ${names[0]}`, () => `FROM ${all}`) : own;
+    const joined = [...alike, ...others.map((other) => other.path).filter((other) => sql.includes(tableNameOf(other)))];
     const input = { path, sql, ...(joined.length > 0 && { with: joined }) };
     const result = await runQuery(input, dialogue);
     problem =
@@ -58,6 +65,28 @@ export async function query(path: string, kind: Kind | undefined, dialogue: Dial
     asked = retryText([problem, ...categoriesOf(sample, dialogue)].join("\n"), wording);
   }
   return { problem };
+}
+
+/** Those with the same columns beside it are parts of one table, unless the request singles it out. */
+function tablesLike(path: string, { survey: { texts }, words, request }: Dialogue): string[] {
+  const headerOf = (one: string): string | undefined => texts.get(one)?.text.split("\n")[0];
+  const isLike = (one: string): boolean =>
+    one !== path && groupOf(one) === groupOf(path) && headerOf(one) === headerOf(path);
+  const isSame = (one: string): boolean =>
+    wordsIn(one, words).length >= wordsIn(path, words).length && !/copy|old|bak|orig/i.test(one);
+  return request.includes(basename(path)) ? [] : [...texts.keys()].filter((one) => isLike(one) && isSame(one));
+}
+
+/** Where one figure is asked for, the model still groups it as its example did, or lists what it was to count. */
+function shapedFor(goal: string, sql: string): string {
+  if (/\b(?:each|per|by|which|who|most|least|top|breakdown|every|\w{3,}est)\b/i.test(goal)) return sql;
+  const whole = sql.replace(
+    /^SELECT (\w+), ((?:SUM|AVG|COUNT)\([^,]*? FROM .*?) GROUP BY \1(?: ORDER BY .*)?$/i,
+    "SELECT $2",
+  );
+  const [, column] = /^SELECT (?:DISTINCT )?(\w+) FROM /i.exec(whole) ?? [];
+  const isListed = column && (/DISTINCT|GROUP BY/i.test(whole) || /^(?:id|name)$/i.test(column));
+  return asksHowMany(goal) && (isListed || whole.startsWith("SELECT * ")) ? `SELECT COUNT(*) FROM (${whole})` : whole;
 }
 
 export function sampleOf(path: string, dialogue: Dialogue): Promise<Table | string> {
@@ -132,8 +161,11 @@ export function columnName(name: string): string {
 
 /** It filters by the row that it was shown. A word of the request may stand for that value, so it may insist. */
 function strayIn(sql: string, { rows }: Table, { words }: Dialogue): string {
-  const stray = rows[0]?.find((cell) => /^\D{5,}$/.test(cell) && sql.includes(`'${cell}'`) && !hasWord(cell, words));
-  return stray ? `The request does not mention ${stray}.` : "";
+  const stray = rows[0]?.find(
+    (cell) => /^(?:\D{5,}|\d{4}-\d\d-\d\d)$/.test(cell) && sql.includes(`'${cell}'`) && !hasWord(cell, words),
+  );
+  const isMistyped = stray && words.some(({ text }) => nearest(text, [stray.toLowerCase()]).length > 0);
+  return stray && !isMistyped ? `The request does not mention ${stray}.` : "";
 }
 
 function resultProblem({ rows }: Table, kind: Kind | undefined): string | undefined {

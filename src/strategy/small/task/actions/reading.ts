@@ -7,7 +7,7 @@ import { wantsWords } from "../../wording.ts";
 import { oneOf, wordsStart } from "../choice.ts";
 import type { Dialogue, Plan } from "../dialogue.ts";
 import { isRecords } from "../look/scope.ts";
-import { hasWord, type Word, wordsIn } from "../look/words.ts";
+import { hasWord, type Word, wordsIn, wordsOf } from "../look/words.ts";
 import { asksForSum, asksHowMany } from "../meaning.ts";
 import { doubtfulReadingText, NOT_THERE, readingText } from "../prompt.ts";
 import { linesCommand, readCommand } from "./commands.ts";
@@ -78,6 +78,10 @@ export async function answerFrom(
   if (!path) return { answer };
   if (answer.includes(NOT_THERE) || (DENIAL.test(answer) && !wantsWords(goal)))
     return { problem: "That does not say." };
+  const claims = wordsOf(answer).filter(({ pattern }) => !pattern.test(`${request} ${goal} ${path}`));
+  const isMadeUp =
+    claims.length > 0 && !hasWord(text, claims) && !/^(?:yes|no)\b|\d/i.test(answer) && !wantsWords(goal);
+  if (isMadeUp || answer.includes("Meaning: ")) return { problem: "That does not say." };
   const said = new Set(request.split(/[\s,/?]+/));
   const folders = survey.paths.flatMap((one) => one.split("/").slice(0, -1).slice(0, 1));
   const unread = folders.find(

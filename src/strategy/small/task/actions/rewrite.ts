@@ -3,7 +3,7 @@
 import type { Dialogue } from "../dialogue.ts";
 import { TABLE } from "../look/survey.ts";
 import { hasWord } from "../look/words.ts";
-import { onlyAdds, removesText } from "../meaning.ts";
+import { isForAll, onlyAdds, removesText } from "../meaning.ts";
 import type { Line } from "./excerpt.ts";
 
 /** What has become of a line that was shown: other lines, itself with more, or none. */
@@ -34,8 +34,11 @@ export async function changesIn(
   const meant = all.filter(({ line, text }) => text.length > 0 || (mayRemove && line.isAskedFor));
   // Where no line has a word of the request, nothing speaks against one change.
   const isUnjudged = meant.length === 1 && !lines.some((line) => line.isAskedFor);
-  const changes = meant.filter((change) => isAccountedFor(change, asked) || (isUnjudged && isSlight(change)));
-  return { changes, others: meant.length - changes.length };
+  // Having changed the line that was asked for, it goes on to do the same to those that were only shown beside it.
+  const isMet = meant.some(({ line, text }) => line.isAskedFor && !text.includes(line.text));
+  const own = meant.filter(({ line, text }) => !isMet || line.isAskedFor || text.includes(line.text));
+  const changes = own.filter((change) => isAccountedFor(change, asked) || (isUnjudged && isSlight(change)));
+  return { changes, others: meant.length - (isMet && !isForAll(asked.goal) ? meant.length : changes.length) };
 }
 
 /** Within a run of lines that differ, each new one takes the place of the old one that it is most like. */

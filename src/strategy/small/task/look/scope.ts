@@ -4,7 +4,7 @@ import { basename, dirname, extname, join } from "node:path";
 import { glob, word } from "../actions/commands.ts";
 import type { Kind } from "../choice.ts";
 import type { Dialogue } from "../dialogue.ts";
-import { aggregates, endPicked, isForAll, picksOne } from "../meaning.ts";
+import { aggregates, asksHowMany, endPicked, isForAll, picksOne } from "../meaning.ts";
 import { groupOf, type Survey, TABLE } from "./survey.ts";
 import { highest, wordsIn } from "./words.ts";
 
@@ -34,15 +34,36 @@ function patternOf([first = "", ...others]: readonly string[]): string {
   return glob(join(dirname(first), `${start}*${extname(first)}`));
 }
 
+/** The file that a step goes on with: it says "its" or "in it", or no other file has more of its words. */
+export function subjectOf({ before: { it }, survey, goal, words }: Dialogue): string | undefined {
+  if (!it || !survey.texts.has(it) || survey.paths.some((path) => path !== it && goal.includes(basename(path))))
+    return undefined;
+  const countOf = (path: string): number => wordsIn(`${path}\n${survey.texts.get(path)?.text}`, words).length;
+  const isBest = countOf(it) > 0 && highest([...survey.texts.keys()], countOf).includes(it) && !isForAll(goal);
+  return isBest || /\b(?:its|(?:in|from) (?:it|there|the (?:copy|new \w+)))\b/i.test(goal) ? it : undefined;
+}
+
 /** `chosen` is a file or a pattern. */
 export function scopeOf(chosen: string, kind: Kind | undefined, dialogue: Dialogue): string[] {
-  const { survey, words, goal, brief } = dialogue;
+  const { survey, words, goal, brief, seen } = dialogue;
   const { texts, groups, scores } = survey;
   const scoreOf = (path: string): number => scores.get(path) ?? 0;
   const best = survey.likely.find((path) => texts.has(path));
   const isGroup = groups.has(chosen);
+  const subject = kind === "Change" && subjectOf(dialogue);
+  if (subject) return [subject];
+  const recurring = !isGroup && asksHowMany(goal) && !TABLE.test(chosen) && whereCounted(chosen, dialogue);
+  if (recurring) return [recurring];
   if (!isGroup && (!texts.has(chosen) || dialogue.request.includes(basename(chosen)))) return [chosen];
-  if (!isGroup && best && scoreOf(chosen) === 0 && kind !== "Count" && !TABLE.test(chosen) && !picksOne(goal))
+  if (
+    !isGroup &&
+    best &&
+    !seen.has(best) &&
+    scoreOf(chosen) === 0 &&
+    kind !== "Count" &&
+    !TABLE.test(chosen) &&
+    !picksOne(goal)
+  )
     return scopeOf(best, kind, dialogue);
   if (
     !isGroup &&
@@ -78,6 +99,25 @@ export function scopeOf(chosen: string, kind: Kind | undefined, dialogue: Dialog
   const shapeOf = (path: string): string =>
     path.endsWith(".log") || isRecords(path, dialogue) ? startOf(texts.get(path)?.text ?? "") : "";
   return bearing.filter((path) => !shapeOf(path) || !shapeOf(lead) || shapeOf(path) === shapeOf(lead));
+}
+
+/** What is counted recurs. Where the chosen file has no such word on two lines, a log or a table that has is meant. */
+function whereCounted(chosen: string, { survey, words, request, isShort }: Dialogue): string | undefined {
+  const recurringIn = (path: string): number => {
+    const lines = survey.texts.get(path)?.text.split("\n") ?? [];
+    return words.filter(({ pattern }) => lines.filter((line) => pattern.test(line)).length > 1).length;
+  };
+  if (
+    !isShort ||
+    recurringIn(chosen) > 0 ||
+    request.includes(basename(chosen)) ||
+    wordsIn(chosen, words).length === words.length
+  )
+    return undefined;
+  const records = [...survey.texts.keys()].filter(
+    (path) => (TABLE.test(path) || path.endsWith(".log")) && recurringIn(path) > 0,
+  );
+  return highest(records, recurringIn)[0];
 }
 
 /** Of the files that could answer a question, those that have most of its words. */

@@ -6,18 +6,22 @@ import { expandHome } from "../../../../base/text.ts";
 import { inspect } from "../../../../store/files.ts";
 import { projectRoot } from "../../../../store/trusted.ts";
 import { word } from "../actions/commands.ts";
-import { type Word, wordsOf } from "./words.ts";
+import { wordsOf, worthAmong } from "./words.ts";
 
 export interface Survey {
   /** The folder's files as the model is shown them. It does not depend on the request, so a server reads it once. */
   listing: string;
   /** Those of the repository that the folder is in, the current one first. */
   branches: string[];
+  tags: string[];
   /** What is at the paths that the request spells out. */
   clues: string[];
   /** Every file that was seen, as a command would name it. */
   paths: string[];
-  /** Those that may be opened: no likely secret, and none that a program wrote. */
+  folders: string[];
+  /** Those of `NOT_OWN` that there are. */
+  notOwn: string[];
+  /** The files that may be opened: no likely secret, and none that a program wrote. */
   readable: string[];
   /** Those that bear most on the request, best first. */
   likely: string[];
@@ -50,8 +54,11 @@ export interface Place {
 export const NO_SURVEY: Survey = {
   listing: "",
   branches: [],
+  tags: [],
   clues: [],
   paths: [],
+  folders: [],
+  notOwn: [],
   readable: [],
   likely: [],
   scores: new Map(),
@@ -77,9 +84,14 @@ const LONGEST_SEARCH = 200;
 const GENERATED =
   /^(?:\.(?!(?:github|gitlab|circleci|devcontainer|husky|vscode)$).+|node_modules|vendor|venv|site-packages|target|dist|build|__pycache__|Library)$/;
 const MACHINE_WRITTEN = /(?:\.lock|-lock\.\w+|\.min\.\w+|\.map)$/;
+/** Nobody means git's own files or installed packages by "here". */
+export const NOT_OWN = [".git", "node_modules", ".venv", "venv"];
+/** What a program or an editor has left beside the real file. */
+const LEFTOVER = /(?:\.(?:tmp|bak|orig|old|swp)|~)$/;
 export const TABLE = /\.(?:csv|tsv|xlsx)$/i;
 export const TARGET = /(?<=\b(?:to|into|as) )[\w/-]+\.[a-z][\w.]*\w/g;
 const OUTSIDE_PATH = /(?<![\w.:/])~?\/[\w.@+/-]*\w/g;
+
 export function survey(request: string, place: Place): Survey {
   const here = walk(place.cwd, "");
   const named = [...new Set(request.match(OUTSIDE_PATH))].slice(0, MOST_CLUES).map((path) => lookAt(path, place));
@@ -114,16 +126,11 @@ export function survey(request: string, place: Place): Survey {
     const text = read.get(path)?.text ?? "";
     return { path, ofName, ofText: searched.filter((one) => !ofName.includes(one) && one.pattern.test(text)) };
   });
-  const rarity = new Map(
-    words.map((one) => {
-      const holders = found.filter(({ ofName, ofText }) => ofName.includes(one) || ofText.includes(one)).length;
-      return [one, one.weight * Math.log(1 + paths.length / (holders || 1))];
-    }),
-  );
-  const worth = (some: readonly Word[]): number => some.reduce((sum, one) => sum + (rarity.get(one) ?? 0), 0);
+  const worth = worthAmong(found.map(({ ofName, ofText }) => [...ofName, ...ofText]));
   const ranked = found
     .map(({ path, ofName, ofText }) => {
       const isGiven = isNamed(path) || outside.includes(path);
+      if (!isGiven && LEFTOVER.test(path)) return [path, 0] as const;
       return [path, 1.5 * worth(ofName) + worth(ofText) + (isGiven ? 9 : 0)] as const;
     })
     .sort((a, b) => b[1] - a[1]);
@@ -133,9 +140,12 @@ export function survey(request: string, place: Place): Survey {
   );
   return {
     listing: listingOf(here, LISTING),
-    branches: branchesOf(place.cwd),
+    branches: refsOf(place.cwd, "heads").slice(0, MOST_BRANCHES),
+    tags: refsOf(place.cwd, "tags"),
     clues: named.map((one) => one.listing).filter(Boolean),
     paths,
+    folders: here.folders,
+    notOwn: NOT_OWN.filter((name) => inspect(join(place.cwd, name))),
     readable,
     likely: ranked.filter(([, score]) => score > 0 && score >= least).map(([path]) => path),
     scores: new Map(ranked),
@@ -174,6 +184,7 @@ function groupsOf(texts: readonly string[], paths: readonly string[]): Map<strin
 
 interface Tree {
   paths: string[];
+  folders: string[];
   /** Folders that are empty, or that were not entered. */
   closed: string[];
   complete: boolean;
@@ -181,7 +192,7 @@ interface Tree {
 
 /** Nearest first, so that a huge folder gives up only its depths. Links are not followed. */
 function walk(root: string, prefix: string): Tree {
-  const tree: Tree = { paths: [], closed: [], complete: true };
+  const tree: Tree = { paths: [], folders: [], closed: [], complete: true };
   const deadline = performance.now() + MOST_MS;
   const queue = [""];
   for (const folder of queue) {
@@ -191,6 +202,7 @@ function walk(root: string, prefix: string): Tree {
     if (entries.length === 0 && folder) tree.closed.push(`${prefix}${folder}/`);
     for (const entry of entries.slice(0, MOST_ENTRIES)) {
       const path = join(folder, entry.name);
+      if (entry.isDirectory() && entry.name !== ".git") tree.folders.push(prefix + path);
       if (entry.isFile()) tree.paths.push(prefix + path);
       else if (entry.isDirectory() && !GENERATED.test(entry.name)) queue.push(path);
       else if (entry.name !== ".git") tree.closed.push(`${prefix}${path}${entry.isDirectory() ? "/" : ""}`);
@@ -209,13 +221,13 @@ function entriesOf(folder: string): Dirent[] {
 }
 
 /** From git's own files, since in a repository that is not trusted git may not run unasked. */
-function branchesOf(cwd: string): string[] {
+function refsOf(cwd: string, kind: "heads" | "tags"): string[] {
   const git = join(projectRoot(cwd), ".git");
   const refs = ["HEAD", "packed-refs"].map(
     (name) => (inspect(join(git, name))?.isFile() && readStart(join(git, name))?.text) || "",
   );
-  const named = refs.join("\n").match(/(?<=refs\/heads\/)\S+/g) ?? [];
-  return [...new Set([...named, ...walk(join(git, "refs", "heads"), "").paths])].slice(0, MOST_BRANCHES);
+  const named = refs.join("\n").match(new RegExp(`(?<=refs/${kind}/)\\S+`, "g")) ?? [];
+  return [...new Set([...named, ...walk(join(git, "refs", kind), "").paths])];
 }
 
 /** A path that the request gives from the root or the home folder. */
@@ -262,7 +274,7 @@ function readStart(path: string): FileText | undefined {
     const length = readSync(file, bytes);
     const whole = length < LONGEST_TEXT;
     const text = bytes.toString("utf8", 0, whole ? length : Math.max(0, bytes.lastIndexOf("\n")));
-    return /[\0-\x06\ufffd]|^%PDF/.test(text) ? undefined : { text, whole };
+    return bytes.subarray(0, length).includes(0) || /[\x01-\x06\ufffd]|^%PDF/.test(text) ? undefined : { text, whole };
   } catch {
     return undefined;
   } finally {

@@ -23,7 +23,10 @@ export interface Word {
 export function wordsOf(request: string): Word[] {
   const start = request.slice(0, 1000);
   // "500s" and "404ing" are about the number.
-  const telling = start.replace(/(?<=\b\d{3})(?:s|ing|ed)\b/g, "").replace(COMMON, " ");
+  const telling = start
+    .replace(/(?<=\b\d{3})(?:s|ing|ed)\b/g, "")
+    .replace(/\b\d+(?:\.\d+){2,}\b/g, " ")
+    .replace(COMMON, " ");
   const stems = terms(telling).filter((term) => term.length > 1 || /[^\0-\x7f]/.test(term));
   const names = start.match(/\w+(?:[._-]\w+)+|[a-z]+[A-Z]\w+/g) ?? [];
   const ofStem = (stem: string): Word => {
@@ -33,7 +36,7 @@ export function wordsOf(request: string): Word[] {
     const end = /^\d+$/.test(text)
       ? "(?!\\d)"
       : text.length <= 3 && /^[a-z]+$/.test(text)
-        ? "(?:e?s|ed?|ing)?(?![a-z])"
+        ? `${text === stem ? "(?:e?s|e?d|e|ing)?" : "(?:y|i|ie[sd])s?"}(?![a-z])`
         : "";
     const head = /[a-z\d]/.test(first)
       ? `(?:(?<![A-Za-z\\d]|\\d\\.(?=\\d))${first}|(?<![A-Z\\d]|\\d\\.(?=\\d))${first.toUpperCase()})`
@@ -53,6 +56,14 @@ export function wordsIn(text: string, words: readonly Word[]): Word[] {
 
 export function hasWord(text: string, words: readonly Word[]): boolean {
   return words.some(({ pattern }) => pattern.test(text));
+}
+
+/** What some words are worth, by how few of the things have them. `found` has the words of each thing. */
+export function worthAmong(found: readonly (readonly Word[])[]): (words: readonly Word[]) => number {
+  const holders = new Map<Word, number>();
+  for (const one of found.flat()) holders.set(one, (holders.get(one) ?? 0) + 1);
+  return (words) =>
+    words.reduce((sum, one) => sum + one.weight * Math.log(1 + found.length / (holders.get(one) ?? 1)), 0);
 }
 
 /** The items that score highest, in their order. */

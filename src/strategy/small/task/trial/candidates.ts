@@ -1,27 +1,17 @@
 // Candidates that code derives from the model's command, by holding it against the goal. Each rule mends one habit that
 // small models have. A candidate stands only if it passes its own trial.
-import { extname, join } from "node:path";
-import { glob } from "../actions/commands.ts";
 import { newFile, writtenBack } from "../actions/pipeline.ts";
 import type { Kind } from "../choice.ts";
 import type { Dialogue } from "../dialogue.ts";
-import { groupOf, TABLE } from "../look/survey.ts";
 import { hasWord } from "../look/words.ts";
-import { allowsDeletion, countsFiles, endingsIn, mayBeNumber, savesApart } from "../meaning.ts";
-import { ranking } from "./ranking.ts";
+import { allowsDeletion, countsFiles, mayBeNumber, savesApart } from "../meaning.ts";
+import { ranked } from "./ranking.ts";
 
 /** Gives the command as it is, or nothing, where it does not apply. */
 type Rule = (command: string, dialogue: Dialogue) => string | undefined;
 
-const FOR_CHANGES: readonly Rule[] = [
-  withoutUnaskedEnd,
-  renamingEndings,
-  joiningTables,
-  writingBack,
-  emptying,
-  rightField,
-];
-const FOR_READS: readonly Rule[] = [ranking, countingWhatIsAsked, rightField, withoutUnaskedFilter, inAnyCase];
+const FOR_CHANGES: readonly Rule[] = [withoutUnaskedEnd, writingBack, rightField];
+const FOR_READS: readonly Rule[] = [ranked, countingWhatIsAsked, rightField, withoutUnaskedFilter, inAnyCase];
 
 export function closerTo(command: string, kind: Kind, dialogue: Dialogue): string | undefined {
   for (const rule of kind === "Change" ? FOR_CHANGES : FOR_READS) {
@@ -40,37 +30,9 @@ function withoutUnaskedEnd(command: string, { goal, wording }: Dialogue): string
       index > 0 &&
       ((/^rm /.test(part) && !allowsDeletion(said)) ||
         (/^git push/.test(part) && !/push|publish/i.test(said)) ||
-        (/^git commit/.test(part) && !/commit|check in|save/i.test(said))),
+        (/^git (?:commit|add)/.test(part) && !/commit|check in|save|stage|track|git add/i.test(said))),
   );
   return at > 0 ? parts.slice(0, at).join(" && ") : undefined;
-}
-
-/** `find` cannot take an ending off a name, so the model puts the new one after the old. */
-function renamingEndings(command: string, { goal, survey }: Dialogue): string | undefined {
-  const [old, changed] = endingsIn(goal) ?? [];
-  const [, folder = ""] =
-    /^find (\S+)(?: ! -path \S+| -type f| -depth| -i?name ["']?\*\.\w+["']?)+ (?:-exec|\|).*\b(?:mv|rename)\b/.exec(
-      command,
-    ) ?? [];
-  const isInside = (path: string): boolean => folder === "." || path.startsWith(join(folder, "/"));
-  const paths = survey.paths.filter((path) => extname(path) === old && isInside(path));
-  if (!folder || !survey.listed || paths.length === 0) return undefined;
-  const patterns = [...new Set(paths.map(groupOf))].map(glob).join(" ");
-  return `for file in ${patterns}; do mv -n -- "$file" "\${file%${old}}${changed}"; done`;
-}
-
-/** Tables that are joined keep one header. */
-function joiningTables(command: string, { goal, survey }: Dialogue): string | undefined {
-  const [, sources = "", filters, target = ""] = /^cat ([^|>]+?)( \|[^>]*)? > (\S+)$/.exec(command) ?? [];
-  const headers = sources.split(" ").map((path) => TABLE.test(path) && survey.texts.get(path)?.text.split("\n")[0]);
-  const areAlike = headers.length > 1 && headers.every((header) => header && header === headers[0]);
-  if (
-    !areAlike ||
-    !TABLE.test(target) ||
-    (filters && (/sort|duplic|uniq/i.test(goal) || !/^(?: \| (?:sort|uniq|tail -n \+2)[^|]*)+$/.test(filters)))
-  )
-    return undefined;
-  return `awk 'FNR > 1 || NR == 1' ${sources} > ${target}`;
 }
 
 const FILTER = /^(?:cat \S+ \| )?(?:sort|uniq|sed(?! -i)|awk|tr|jq|cut|grep -v|tac|python3? -m json.tool)\b[^;&>]*$/;
@@ -81,12 +43,6 @@ function writingBack(command: string, dialogue: Dialogue): string | undefined {
   const [path, ...more] = [...dialogue.survey.texts.keys()].filter((one) => filter.split(/[\s<"']+/).includes(one));
   const isBack = filter === command ? !newFile(dialogue) && !savesApart(dialogue.goal) : command.endsWith(` ${path}`);
   return path && more.length === 0 && isBack && FILTER.test(filter) ? writtenBack(filter, path) : undefined;
-}
-
-/** To the model, an empty file and none are the same. */
-function emptying(command: string, { goal, survey }: Dialogue): string | undefined {
-  const [, path = ""] = /^rm(?: -f)? (\S+)$/.exec(command) ?? [];
-  return /^(?:empty|truncate|blank)\b/i.test(goal) && survey.texts.has(path) ? `: > ${path}` : undefined;
 }
 
 const COUNTS_LINES = / \| wc -l$/;

@@ -55,6 +55,8 @@ function unaskedDeletion({ command, kind }: Candidate, dialogue: Dialogue): stri
   const { request, goal, wording, understood } = dialogue;
   // The model may sharpen the user's verb, so its English counts only for a terse request.
   const isAsked = allowsDeletion(wording) || (!/\bthe\b/i.test(request) && allowsDeletion(goal));
+  if (kind && /^(?:empty|truncate|blank)\b(?!.*(?:folder|director|trash))/i.test(goal) && /^rm /.test(command))
+    return "That deletes the file. Empty it with truncate -s 0.";
   if (!kind || !understood || isAsked || !/(?:^|&& |; )rm |-delete\b/.test(command)) return undefined;
   return "That deletes a file, which the request does not ask for.";
 }

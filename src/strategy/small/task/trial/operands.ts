@@ -12,7 +12,6 @@ import { meantAmong } from "./selection.ts";
 
 /** Its words are not known until it runs, or are for another folder. */
 const UNREADABLE = /\$[({\w]|[`{\n]|\b(?:cd|for|while|if|xargs|find)\b/;
-export const NOT_OWN = [".git", "node_modules"];
 const FINDS_HERE = /(?<=^|&& )find \.(?: -depth| -mindepth \d+)*(?= )(?!.* -maxdepth)(?![^(]* -o )/;
 const GREPS_HERE = /^grep -\w*[rR]\w*(?= [^|]* \.(?: \||$))/;
 const MAKES_FILES = ["touch", "mkdir", "echo", "printf", "tee", "ln"];
@@ -41,12 +40,9 @@ export async function operandsOf(command: string, dialogue: Dialogue): Promise<s
   return callsIn(command).flatMap((call) => sourcesOf(call)?.flatMap((one) => matching(one, dialogue.survey)) ?? []);
 }
 
-/** Nobody means git's own files or installed packages by "here". */
 function withinOwnFiles(command: string, dialogue: Dialogue): string {
-  const { request, coaching, isShort } = dialogue;
-  const skipped = NOT_OWN.filter(
-    (name) => !request.includes(name) && !command.includes(name) && exists(name, dialogue),
-  );
+  const { request, coaching, isShort, survey } = dialogue;
+  const skipped = survey.notOwn.filter((name) => !request.includes(name) && !command.includes(name));
   if (skipped.length === 0 || !isShort || /hidden/i.test(request)) return command;
   const tests = skipped.map((name) => ` ! -path './${name}/*'`).join("");
   const options = coaching.tools === "BusyBox" ? "" : skipped.map((name) => ` --exclude-dir=${name}`).join("");
@@ -54,12 +50,12 @@ function withinOwnFiles(command: string, dialogue: Dialogue): string {
 }
 
 /** A real name that has a space or a bracket in it, and was written bare. */
-function withQuotes(command: string, { paths }: Survey): string {
-  const names = paths.flatMap((path) => [path, basename(path)]).filter((name) => word(name) !== name);
+function withQuotes(command: string, { paths, folders }: Survey): string {
+  const names = [...paths, ...folders].flatMap((path) => [path, basename(path)]).filter((name) => word(name) !== name);
   return names
     .filter((name) => command.includes(name))
     .reduce((text, name) => {
-      const bare = new RegExp(`'[^']*'|"[^"]*"|(?<= )${escapeRegExp(name)}(?= |$)`, "g");
+      const bare = new RegExp(`'[^']*'|"[^"]*"|(?<= )${escapeRegExp(name)}(?=[ /]|$)`, "g");
       return text.replace(bare, (found) => (found === name ? word(name) : found));
     }, command);
 }
@@ -113,10 +109,7 @@ function withMeantFiles(call: Call, dialogue: Dialogue): Call {
       : /\*.*\.\w+$/.test(source);
   if (!survey.listed || !sources.every(isKnown)) return call;
   const given = sources.flatMap((source) => matching(source, survey));
-  const isListed = sources.length > 1 && !sources.some((source) => source.includes("*"));
-  const meant = meantAmong([...new Set(given)], { isListed, target, deletes: call.words[0] === "rm" }, dialogue).filter(
-    (path) => dirname(path) !== target,
-  );
+  const meant = meantAmong([...new Set(given)], target, dialogue).filter((path) => dirname(path) !== target);
   if (meant.length === 0) return call;
   const live = sources.filter((source) => matching(source, survey).length > 0);
   return withSources(call, String(meant) === String(given) && !ageAsked(dialogue.goal) ? live : meant.map(word));

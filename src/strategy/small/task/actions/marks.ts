@@ -1,0 +1,30 @@
+// Edits that only put a mark on a line or take it off. Asked to write the line anew, a small model puts the mark in the
+// wrong place, or on its neighbours too.
+import { extname } from "node:path";
+import type { Line } from "./excerpt.ts";
+import type { Change } from "./rewrite.ts";
+
+const TICKS = /^(?:(?:tick|check|cross) off\b|tick\b|mark\b.*\b(?:done|completed?|finished)\b)/i;
+const SLASHES = /^\.(?:[jt]sx?|mjs|go|rs|java|c|cpp|h|cs|kt|swift|php)$/;
+const OTHER_SIGNS: Record<string, string> = { ".tex": "%", ".sql": "--", ".lua": "--" };
+/** Their comments need a closing mark, or there are none. */
+const UNFIT = /^\.(?:json|html?|xml|css|md|csv|tsv)$/;
+
+/** Undefined where the wordings ask for none of these, or the line is not plain to see. */
+export function marking(wordings: readonly string[], lines: readonly Line[]): Change[] | undefined {
+  const says = (pattern: RegExp): boolean => wordings.some((wording) => pattern.test(wording));
+  const marked = (text: string, ending: string): string => {
+    const sign = SLASHES.test(ending) ? "//" : (OTHER_SIGNS[ending] ?? "#");
+    if (says(TICKS)) return text.replace(/^(\s*[-*]) \[ \]/, "$1 [x]");
+    if (UNFIT.test(ending)) return text;
+    if (says(/^uncomment\b/i)) return text.replace(new RegExp(`^(\\s*)${sign} ?`), "$1");
+    const isPlain = says(/^comment\b.*\bout\b/i) && !text.trimStart().startsWith(sign) && !/[{:\\]$/.test(text);
+    return isPlain ? text.replace(/^\s*/, `$&${sign} `) : text;
+  };
+  const changes = lines
+    .filter(({ isBest }) => isBest)
+    .map((line) => ({ line, text: [marked(line.text, extname(line.places[0]?.path ?? ""))] }))
+    .filter(({ line, text }) => text[0] !== line.text);
+  const isPlural = says(/\b(?:all|both|every|and|lines)\b/i);
+  return changes.length === 1 && !isPlural ? changes : undefined;
+}

@@ -1,0 +1,46 @@
+// What a phrase says of files beside their names, as tests of `find`: their age, size and mode.
+
+const MINUTES: Record<string, number> = { minute: 1, hour: 60, day: 1440, week: 10_080, month: 43_200, year: 525_600 };
+const TOUCHED = "(?:(?:last )?(?:modif|chang|edit|touch|updat|download|creat|add)\\w* )?";
+const AGE = new RegExp(
+  `${TOUCHED}(older than|more than|over|newer than|less than|(?:in|within|from) the (?:last|past)|within|this) ` +
+    `(?:(\\d+|an?|one) )?(minute|hour|day|week|month|year)s?(?: old| ago)?`,
+  "i",
+);
+const SIZE =
+  /(?:(smaller than|less than|under|below)|bigger than|larger than|more than|over|above) (\d+) ?([kmg])i?b?\b/i;
+
+const ATTRIBUTES: readonly [RegExp, (found: RegExpExecArray) => string][] = [
+  [AGE, ([, how = "", amount, unit = ""]) => age(/older|more|over/i.test(how), Number(amount) || 1, unit)],
+  [new RegExp(`${TOUCHED}today`, "i"), () => "-mtime -1"],
+  [SIZE, ([, smaller, amount, unit = ""]) => size(Boolean(smaller), Number(amount), unit)],
+  [/\b(?:empty|(?:zero|0)[- ]bytes?)\b/i, () => "-empty"],
+  [/\b(?:not|non|isn'?t|aren'?t)[- ]executable\b/i, () => "! -perm -u+x"],
+  [/\bexecutable\b/i, () => "-perm -u+x"],
+  [/\bhidden\b/i, () => "-name '.*'"],
+];
+
+/** The tests, and the phrase without the words for them. */
+export function conditionsIn(phrase: string): { tests: string[]; rest: string } {
+  const tests: string[] = [];
+  let rest = phrase;
+  for (const [pattern, testOf] of ATTRIBUTES) {
+    const found = pattern.exec(rest);
+    if (!found) continue;
+    tests.push(testOf(found));
+    rest = rest.replace(pattern, " ");
+  }
+  return { tests, rest };
+}
+
+function age(isOlder: boolean, amount: number, unit: string): string {
+  const minutes = amount * (MINUTES[unit.toLowerCase()] ?? 0);
+  const sign = isOlder ? "+" : "-";
+  return minutes >= 2 * 1440 && minutes % 1440 === 0 ? `-mtime ${sign}${minutes / 1440}` : `-mmin ${sign}${minutes}`;
+}
+
+/** `find` rounds a size up to its unit, so that nothing but an empty file is smaller than 1M. */
+function size(isSmaller: boolean, amount: number, unit: string): string {
+  const kilobytes = amount * 1024 ** "kmg".indexOf(unit.toLowerCase());
+  return isSmaller ? `-size -${kilobytes * 1024}c` : `-size +${kilobytes}k`;
+}

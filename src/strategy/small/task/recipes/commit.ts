@@ -1,0 +1,54 @@
+// A commit of the files that are meant, or the end of their edits. Left to itself, a small model takes none or all.
+import { quoted } from "../../../../shell/quoting.ts";
+import { word } from "../actions/commands.ts";
+import type { Plan } from "../dialogue.ts";
+import { type Asked, filesMeant, type Pending } from "./recipe.ts";
+
+const COMMIT =
+  /^(?:stage and )?commit\b(.*?)(?:,? (?:(?:with |using )?(?:the |a )?(?:commit )?(?:message|msg):?|as|saying|with) (?:"([^"]+)"|'([^']+)'|([^"']+)))?$/i;
+const DISCARD =
+  /^(?:discard|undo|revert|throw away|drop) (?:my|the) (?:uncommitted |local )?(?:(.+) (?:changes?|edits?)|(?:changes?|edits?) (?:to|in) (.+))$/i;
+const ASIDES =
+  /\b(?:there|on (?:it|that branch|the (?:new )?branch)|just|only|(?:the |my |those |these |both )?(?:changes?|edits?|fix)(?: (?:to|in))?)\b/gi;
+
+export function commit({ said, dialogue }: Asked): Pending | undefined {
+  const [, object, ...texts] = COMMIT.exec(said) ?? [];
+  if (object === undefined) return undefined;
+  // With no message given, the step before says what was done.
+  const message = texts.find(Boolean) ?? dialogue.before.goal?.replace(/\.$/, "");
+  if (!message) return undefined;
+  const committing = `git commit -m ${quoted(message)}`;
+  const phrase = object.replace(ASIDES, " ").replace(/\s+/g, " ").trim();
+  if (/^(?:everything|(?:it )?all(?: (?:of )?(?:it|its files|(?:the |my )?files))?)$/i.test(phrase))
+    return () => ({ change: `git add -A && ${committing}` });
+  const { before, survey } = dialogue;
+  const isOfEarlier =
+    /^(?:|it|that|this|them|both|(?:that|this|the) file|the (?:result|rename|removal|deletion))$/i.test(phrase);
+  const meant = isOfEarlier ? undefined : filesMeant(`all ${phrase}`, dialogue);
+  if (isOfEarlier ? before.changed.length === 0 : !meant) return undefined;
+  return async (): Promise<Plan | undefined> => {
+    const paths = meant ? await meant.paths() : before.changed;
+    if (!paths) return undefined;
+    const there = paths.filter((path) => survey.paths.includes(path)).map(word);
+    const gone = paths.filter((path) => !survey.paths.includes(path)).map(word);
+    // What was staged beforehand stays out of a commit of certain files.
+    const isAlone = meant || /\b(?:just|only)\b/i.test(object);
+    const steps = [
+      there.length > 0 && `git add -- ${there.join(" ")}`,
+      gone.length > 0 && `git rm -q --cached --ignore-unmatch -- ${gone.join(" ")}`,
+      isAlone ? `${committing} -- ${paths.map(word).join(" ")}` : committing,
+    ];
+    return { change: steps.filter(Boolean).join(" && ") };
+  };
+}
+
+export function discard({ said, dialogue }: Asked): Pending | undefined {
+  const [, before, after] = DISCARD.exec(said) ?? [];
+  const phrase = before ?? after;
+  const meant = phrase && dialogue.survey.branches.length > 0 ? filesMeant(phrase, dialogue) : undefined;
+  if (!meant) return undefined;
+  return async (): Promise<Plan | undefined> => {
+    const paths = await meant.paths();
+    return paths && { change: `git checkout HEAD -- ${paths.map(word).join(" ")}` };
+  };
+}

@@ -1,0 +1,181 @@
+// Orders for the lines of a file that need no judgement: to sort them, drop repeats, join files, or add a given text.
+// A small model does these by eye, or with a filter that spoils a header.
+import { basename, dirname, extname } from "node:path";
+import { escapeRegExp } from "../../../../base/text.ts";
+import { quoted } from "../../../../shell/quoting.ts";
+import { appendCommand, replaceCommand, word, writeBackCommand } from "../actions/commands.ts";
+import type { Dialogue, Plan } from "../dialogue.ts";
+import { referredTo } from "../look/before.ts";
+import { bare, folderNamed } from "../look/described.ts";
+import { TABLE } from "../look/survey.ts";
+import { type Asked, filesMeant, making, operands, type Pending, type Recipe } from "./recipe.ts";
+
+const SORT =
+  /^(?:sort|alphabeti[sz]e) (?:the (?:lines|rows|entries) (?:of|in) )?(.+?)(?: by (?:the )?(\w+)(?: column)?)?((?:,? (?:alphabetically|a[- ](?:to )?z|numerically|in place|ascending|descending|in reverse|in alphabetical order|(?:high|larg|bigg|new|low|small|old)est first|and save(?: it)?))*)$/i;
+const DEDUPE =
+  /^(?:de-?dup(?:e|licate)|(?:remove|delete|drop) (?:the |all |any )?(?:duplicates?|dupes|repeated)(?: \w+)? (?:from|in)) (.+)/i;
+const DEDUPE_IT = /^(?:remove|delete|drop) (?:the |all |any )?(?:duplicates|dupes|duplicate (?:lines|rows|entries))$/i;
+const MERGE =
+  /^(?:merge|combine|concatenate|join) (.+?) into (?:an? |one )?(?:single |new )?(?:file )?(?:called |named )?([\w./-]+\.\w+)(.*)/i;
+const MERGE_WORDS =
+  /\b(?:with|just|only|one|a|single|the|header|row|line|lines|and|keep|keeping|once|sorted|without|no|duplicates?|dupes|in|order)\b|,/gi;
+const TEXT = `("[^"]+"|'[^']+')`;
+const CREATE = new RegExp(
+  `^(?:create|make|add) (?:an? )?(?:new )?(?:file )?(?:called |named )?([\\w./-]+)(?: file)? (?:with|containing|that says|saying)(?: just| only)?(?: the)?(?: line| text| heading| content)? ${TEXT}(?: in it)?$`,
+  "i",
+);
+const APPEND = new RegExp(
+  `^(?:append|add) (?:the |a )?(?:line )?${TEXT} (?:(?:to|at) the (?:end|bottom) of|as (?:a|the) last line (?:of|in)|(?<=^append.*)to) (.+)`,
+  "i",
+);
+const IGNORE =
+  /^(?:(?:git ?)ignore (.+)|(?:add|put) (.+) (?:to|in) (?:the |my )?\.?gitignore(?: file)?|make (?:sure )?git ignores? (.+?)(?: from now on)?)$/i;
+const REFERENCES =
+  /^(?:update|fix|change|adjust|correct) (?:.*\b(?:links?|references?|mentions?|paths?)\b.*|.* to match|.* accordingly)$/i;
+
+export const LINES: readonly Recipe[] = [sort, dedupe, merge, create, append, ignore, followRenaming];
+
+function sort({ said, dialogue }: Asked): Pending | undefined {
+  const [, phrase, column, manner = ""] = SORT.exec(said) ?? [];
+  return onText(phrase, dialogue, (path, text) => {
+    const lines = text.trimEnd().split(/\r?\n/);
+    const sign = /[,;\t]/.exec(lines[0] ?? "")?.[0] ?? ",";
+    const at = column ? (lines[0] ?? "").toLowerCase().split(sign).indexOf(column.toLowerCase()) : 0;
+    const start = TABLE.test(path) ? 1 : /^#/.test(lines[0] ?? "") ? (lines[1] ? 1 : 2) : 0;
+    const rows = lines.slice(start);
+    // Sections, nested lines and quoted cells would be torn apart.
+    if (
+      at < 0 ||
+      (column && !TABLE.test(path)) ||
+      rows.some((row) => /^(?:\s|#|$)/.test(row)) ||
+      (column && text.includes('"'))
+    )
+      return undefined;
+    const isNumeric = rows.every((row) => /^-?\d+(?:\.\d+)?$/.test(column ? (row.split(sign)[at] ?? "") : row));
+    const flags = `${isNumeric ? "n" : "f"}${/descending|reverse|(?:high|larg|bigg|new)est/i.test(manner) ? "r" : ""}`;
+    const sorting = column ? `sort -s -t ${quoted(sign)} -k ${at + 1},${at + 1}${flags}` : `sort -${flags}`;
+    const file = word(path);
+    return start === 0
+      ? `${sorting} -o ${file} ${file}`
+      : writeBackCommand(`head -n ${start} ${file} && tail -n +${start + 1} ${file} | ${sorting}`, path);
+  });
+}
+
+function dedupe({ said, dialogue }: Asked): Pending | undefined {
+  const phrase = DEDUPE.exec(said)?.[1] ?? (DEDUPE_IT.test(said) ? "it" : undefined);
+  return onText(phrase, dialogue, (path, text) => {
+    const lines = text.split("\n").filter((line) => line.trim());
+    // In code, equal lines are no repeats. Where none are equal, something else is meant.
+    if (new Set(lines).size === lines.length || lines.some((line) => /^\s/.test(line))) return undefined;
+    return writeBackCommand(`awk '!NF || !seen[$0]++' ${word(path)}`, path);
+  });
+}
+
+function merge({ said, dialogue }: Asked): Pending | undefined {
+  const [, phrase = "", target = "", manner = ""] = MERGE.exec(said) ?? [];
+  const { survey } = dialogue;
+  const meant = phrase
+    ? filesMeant(phrase.replace(/\b(?:two|three|four|monthly|daily|weekly|yearly) /gi, ""), dialogue)
+    : undefined;
+  if (!meant || manner.replace(MERGE_WORDS, "").trim() || survey.paths.includes(target)) return undefined;
+  return async (): Promise<Plan | undefined> => {
+    const found = (await meant.paths())?.filter((path) => extname(path) === extname(target)) ?? [];
+    const lineOf = (path: string, at: number): string => survey.texts.get(path)?.text.split("\n")[at] ?? "";
+    const isTable = TABLE.test(target);
+    if (
+      found.length < 2 ||
+      found.some((path) => !survey.texts.has(path) || (isTable && lineOf(path, 0) !== lineOf(found[0] ?? "", 0)))
+    )
+      return undefined;
+    // In the order in which they are named, or else in that of their first dates.
+    const placeOf = (path: string): number => phrase.indexOf(basename(path, extname(path)).split(/[-_]/).at(-1) ?? "");
+    const dateOf = (path: string): string => /\d{4}-\d\d-\d\d/.exec(lineOf(path, 1))?.[0] ?? "";
+    const paths = found.toSorted((a, b) => placeOf(a) - placeOf(b) || dateOf(a).localeCompare(dateOf(b)));
+    const [isSorted, isUnique] = [/sorted/i.test(manner), /dup/i.test(manner)];
+    if (isTable && isSorted) return undefined;
+    const program = [isTable && "(FNR > 1 || NR == 1)", isUnique && "!seen[$0]++"].filter(Boolean).join(" && ") || "1";
+    const files = String(paths) === String(found) ? operands(paths, dialogue) : paths.map(word).join(" ");
+    return {
+      change: `${making(dirname(target), dialogue)}awk ${quoted(program)} ${files}${isSorted ? " | sort" : ""} > ${word(target)}`,
+      operands: paths,
+    };
+  };
+}
+
+function create({ said, dialogue }: Asked): Pending | undefined {
+  const [, name, text = ""] = CREATE.exec(said) ?? [];
+  if (!name || !/\.|^[A-Z]+$/.test(name) || dialogue.survey.paths.includes(name)) return undefined;
+  return () => ({
+    change: `${making(dirname(name), dialogue)}printf '%s\\n' ${quoted(text.slice(1, -1))} > ${word(name)}`,
+  });
+}
+
+function append({ said, dialogue }: Asked): Pending | undefined {
+  const [, line = "", phrase] = APPEND.exec(said) ?? [];
+  return onText(phrase, dialogue, (path, text) =>
+    /\.json$/.test(path) ? undefined : appendCommand(path, text, [line.slice(1, -1)]),
+  );
+}
+
+function ignore({ said, dialogue }: Asked): Pending | undefined {
+  const { survey, before } = dialogue;
+  const [, ...phrases] = IGNORE.exec(said) ?? [];
+  const entryFor = (phrase: string): string | undefined => {
+    const [, name = ""] = /^(?:the |all )?(\S+)(?: (?:files?|folder|directory))?$/i.exec(phrase) ?? [];
+    const [earlier] = /^it$/i.test(name) ? (referredTo(name, before) ?? before.originals) : [];
+    const folder = folderNamed(phrase, survey);
+    if (earlier || folder) return earlier ?? `${folder}/`;
+    if (/^\.?\w+$/.test(name) && /files$/i.test(phrase) && !survey.paths.some((path) => basename(path) === name))
+      return `*.${name.replace(".", "")}`;
+    return /[.*/]/.test(name) ? bare(name) : undefined;
+  };
+  const entries = (phrases.find(Boolean)?.split(/,? and |, /) ?? []).map(entryFor);
+  const text = survey.texts.get(".gitignore")?.text ?? (survey.paths.includes(".gitignore") ? undefined : "");
+  if (entries.length === 0 || entries.includes(undefined) || text === undefined) return undefined;
+  return () => ({ change: appendCommand(".gitignore", text, entries as string[]) });
+}
+
+/** The step before has renamed files, and the texts that name them are to follow. */
+function followRenaming({ said, dialogue }: Asked): Pending | undefined {
+  const { survey, before, coaching } = dialogue;
+  if (!REFERENCES.test(said) || !survey.complete) return undefined;
+  const all = [...survey.texts].filter(([path]) => !path.endsWith(".log"));
+  const named = all.filter(([path]) =>
+    new RegExp(`\\b${escapeRegExp(basename(path, extname(path)))}\\b`, "i").test(said),
+  );
+  const commands = before.renamed.flatMap((pair) => {
+    const isMoved = dirname(pair[0]) !== dirname(pair[1]);
+    const names = pair.map((path) => basename(path));
+    const forms = isMoved
+      ? [pair]
+      : [
+          names,
+          names.map((name) => name.replaceAll(" ", "%20")),
+          pair.map((path) => `[[${basename(path, extname(path))}]]`),
+        ];
+    return [...new Map(forms as [string, string][])].flatMap(([old, changed]) => {
+      const asWord = new RegExp(`(?<![\\w-])${escapeRegExp(old)}(?!\\w)`);
+      const holders = (named.length > 0 ? named : all)
+        .filter(([, { text }]) => asWord.test(text))
+        .map(([path]) => path);
+      return holders.length > 0 && old !== changed ? replaceCommand(old, changed, holders, coaching.tools) : [];
+    });
+  });
+  return commands.length > 0 ? () => ({ change: commands.join(" && ") }) : undefined;
+}
+
+/** For an order about one file, which has been read to its end. */
+function onText(
+  phrase: string | undefined,
+  dialogue: Dialogue,
+  commandFor: (path: string, text: string) => string | undefined,
+): Pending | undefined {
+  const meant = phrase ? filesMeant(phrase.replace(/^them$/i, "it"), dialogue) : undefined;
+  if (!meant) return undefined;
+  return async (): Promise<Plan | undefined> => {
+    const [path = "", ...more] = (await meant.paths()) ?? [];
+    const file = dialogue.survey.texts.get(path);
+    const change = file?.whole && more.length === 0 && commandFor(path, file.text);
+    return change ? { change } : undefined;
+  };
+}

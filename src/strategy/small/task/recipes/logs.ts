@@ -1,0 +1,65 @@
+// Questions about one field of a log, such as the busiest address. A small model cannot count fields, and ends every
+// pipeline as its last example ended.
+import { quoted } from "../../../../shell/quoting.ts";
+import { word } from "../actions/commands.ts";
+import { highest, wordsIn, wordsOf } from "../look/words.ts";
+import { asksHowMany } from "../meaning.ts";
+import type { Asked, Pending } from "./recipe.ts";
+
+/** What people call a field, and the form of its values. */
+const FIELDS: readonly [name: RegExp, form: RegExp][] = [
+  [/\b(?:ip address(?:es)?|ips?|visitors?|clients?)\b/i, /^\d+(?:\.\d+){3}$/],
+  [/\b(?:urls?|pages?|paths?|endpoints?|routes?|posts?)\b/i, /^\/\S*$/],
+  [/\b(?:status|response|http) codes?\b/i, /^[1-5]\d\d$/],
+];
+const ADDRESSES = String.raw`grep -oE '([0-9]{1,3}\.){3}[0-9]{1,3}'`;
+const SAVING = /^(?:save|write|put|export|extract) (.+?) (?:to|into|in) ([\w./-]+\.\w+)(?:,? one per line)?$/i;
+const TOP = /\b(?:most|top|busiest)\b(?: (\d+)\b)?/i;
+const DISTINCT = /\b(?:different|distinct|unique)\b/i;
+/** Any log is about these. */
+const VOCABULARY =
+  /^(?:log+|hit+|request|visit|access|sit|server|popular|frequent|frequentl?i?|common|often|got|gav|gett|return|respons|respond|statu|cod|mad|sent|send|com|cam|appear|traffic|login|attempt|tri|ssh|error|one|ones|whats|been|caus|result|view|http)$/;
+
+export function logQuestion({ said, subject, dialogue }: Asked): Pending | undefined {
+  const show = subject === "git" ? undefined : pipelineFor(said, dialogue);
+  return show ? () => ({ show }) : undefined;
+}
+
+export function logOrder({ said, dialogue }: Asked): Pending | undefined {
+  const [, phrase, target = ""] = SAVING.exec(said) ?? [];
+  const pipeline = phrase && !dialogue.survey.paths.includes(target) && pipelineFor(phrase, dialogue);
+  return pipeline ? () => ({ change: `${pipeline} > ${word(target)}` }) : undefined;
+}
+
+function pipelineFor(said: string, { survey }: Asked["dialogue"]): string | undefined {
+  const [[name, form] = [], ...more] = FIELDS.filter(([pattern]) => pattern.test(said));
+  const [top, count = "1"] = TOP.exec(said) ?? [];
+  if (
+    !name ||
+    !form ||
+    more.length > 0 ||
+    /\b(?:not?|never|except|without|each|per|last|first|least|day|when)\b/i.test(said)
+  )
+    return undefined;
+  const words = wordsOf(said.replace(name, " ").replace(TOP, " ").replace(DISTINCT, " "));
+  const logs = [...survey.texts]
+    .filter(([path]) => path.endsWith(".log"))
+    .map(([path, { text }]) => ({ path, text, rows: text.split("\n").map((line) => line.trim().split(/\s+/)) }))
+    .filter(({ rows }) => rows.filter((row) => row.some((field) => form.test(field))).length > 1);
+  const [log, ...rivals] = highest(logs, ({ path, text }) => wordsIn(`${path}\n${text}`, words).length);
+  if (!log || rivals.length > 0) return undefined;
+
+  const filters = words.filter(({ text, pattern }) => !VOCABULARY.test(text) && !pattern.test(log.path));
+  const isAsked = top !== undefined || filters.length > 0 || DISTINCT.test(said);
+  if (!isAsked || (/error/i.test(said) && filters.length === 0)) return undefined;
+  const rows = log.rows.filter((row) => wordsIn(row.join(" "), filters).length === filters.length);
+  const places = new Set(rows.map((row) => row.findIndex((field) => form.test(field)) + 1).filter(Boolean));
+  const cut =
+    places.size === 1 && rows.every((row) => row.some((field) => form.test(field)))
+      ? `awk '{ print $${[...places][0]} }'`
+      : name === FIELDS[0]?.[0] && ADDRESSES;
+  if (!cut || places.size === 0) return undefined;
+  const greps = filters.map(({ text }) => `grep -i${/^\d+$/.test(text) ? "w" : ""} -e ${quoted(text)}`);
+  const end = top ? `sort | uniq -c | sort -rn | head -n ${count}` : `sort -u${asksHowMany(said) ? " | wc -l" : ""}`;
+  return [`cat ${word(log.path)}`, ...greps, cut, end].join(" | ");
+}

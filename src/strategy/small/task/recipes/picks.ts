@@ -1,0 +1,70 @@
+// Files that are picked by holding them against others: the largest or newest, those with the same content, and those
+// that nothing mentions. A small model gets the sorting wrong, and cannot compare one set with another at all.
+import { basename, extname } from "node:path";
+import type { Tools } from "../actions/commands.ts";
+import type { Dialogue } from "../dialogue.ts";
+
+export interface Picked {
+  /** The phrase without the words for the pick. */
+  rest: string;
+  /** From a search for the files, the command that shows those picked, and one that prints only their paths. */
+  shown(search: string): string;
+  names(search: string): string;
+}
+
+const SUPERLATIVE =
+  /\b(?:(?:top )?(\d+) )?(largest|biggest|heaviest|smallest|longest|shortest|newest|latest|oldest|most recent(?:ly)?|(?:most|least) (?:space|room|lines|words))\b(?: (\d+)\b)?/i;
+const MEASURE =
+  /\b(?:by (?:size|date|lines|words|(?:word|line) count)|tak(?:es?|ing)(?: up)?|modified|changed|edited)\b/gi;
+const ASCENDING = /small|short|old|least/i;
+const SEVERAL = 5;
+const SAME = /\b(?:exact |byte[- ]identical )?(?:duplicates?d?|dupes|identical)(?: (?:by|in) content)?\b/i;
+const UNUSED =
+  /\b(?:unused|unreferenced|orphaned|(?:not|never|aren'?t|isn'?t) (?:being )?(?:used|referenced|mentioned|linked)(?: (?:anywhere|(?:in|by|from) (?:the |any |my )?\w+))?)\b/i;
+
+export function pickIn(phrase: string, dialogue: Dialogue): Picked | undefined {
+  if (SAME.test(phrase)) return duplicates(phrase.replace(SAME, "files"));
+  if (UNUSED.test(phrase)) return unused(phrase.replace(UNUSED, " "), dialogue);
+  return ranking(phrase, dialogue.coaching.tools);
+}
+
+export function ranking(phrase: string, tools: Tools): Picked | undefined {
+  const [found, before, pick = "", after] = SUPERLATIVE.exec(phrase) ?? [];
+  if (!found) return undefined;
+  const isByDate = /new|old|recent|late/i.test(pick);
+  const unit = /\bwords?\b/i.test(phrase) ? "w" : /long|short|lines/i.test(pick) ? "l" : "c";
+  const dates = tools === "BSD" ? "stat -f '%Sm %N' -t '%F %T' {} +" : "stat -c '%.19y %n' {} +";
+  const measured = isByDate ? dates : `wc -${unit} {} + | grep -v '^ *[0-9]* total$'`;
+  const order = `${ASCENDING.test(pick) ? "" : "r"}${isByDate ? "" : "n"}`;
+  const [, next = ""] = /^ (\w+)/.exec(phrase.slice(phrase.indexOf(found) + found.length)) ?? [];
+  const isPlural = /^\w{2,}[^s]s$/.test(next) && !/^(?:was|has)$/.test(next) && !/ file\b/.test(phrase);
+  const count = before ?? after ?? (isPlural ? SEVERAL : 1);
+  const shown = (search: string): string =>
+    `${search} -exec ${measured} | sort${order && ` -${order}`} | head -n ${count}`;
+  return {
+    rest: phrase.replace(found, " ").replace(MEASURE, " "),
+    shown,
+    // How many "the oldest backups" are is anyone's guess, so none is changed.
+    names: (search) =>
+      isPlural && !(before ?? after) ? "false" : `${shown(search)} | sed -E 's/^ *[0-9-]+ ([0-9:]{8} )?//'`,
+  };
+}
+
+function duplicates(rest: string): Picked {
+  const sums = (search: string): string => `${search} ! -empty -exec cksum {} +`;
+  const sets = `awk '{ key = $1 " " $2; sub(/^[0-9]+ [0-9]+ /, ""); all[key] = all[key] (n[key]++ ? " = " : "") $0 } END { for (key in n) if (n[key] > 1) print all[key] }'`;
+  // Which copy is to stay is for the user to say, so none is changed.
+  return { rest, shown: (search) => `${sums(search)} | ${sets}`, names: () => "false" };
+}
+
+/** A page may name a picture with or without its ending. */
+function unused(rest: string, { survey }: Dialogue): Picked | undefined {
+  if (!survey.complete) return undefined;
+  const texts = [...survey.texts].filter(([path]) => !path.endsWith(".log")).map(([, { text }]) => text);
+  const others = survey.paths.filter((path) => !survey.texts.has(path) && extname(path));
+  const hasEndings = others.some((path) => texts.some((text) => text.includes(basename(path))));
+  const skips = survey.notOwn.map((name) => ` --exclude-dir=${name}`).join("");
+  const test = `name=\${file##*/}; grep -rqIF${skips} --exclude='*.log' --exclude="$name" -e "${hasEndings ? "$name" : `\${name%.*}`}" .`;
+  const shown = (search: string): string => `${search} | while IFS= read -r file; do ${test} || echo "$file"; done`;
+  return { rest, shown, names: shown };
+}

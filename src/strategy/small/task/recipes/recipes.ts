@@ -1,0 +1,63 @@
+// Finds the recipe for a goal.
+import { ownHints, recalledIn } from "../../examples.ts";
+import { commandOfPlan, type Kind } from "../choice.ts";
+import type { Dialogue, Plan } from "../dialogue.ts";
+import { isEnglish } from "../meaning.ts";
+import { checklistOrder, checklistQuestion } from "./checklist.ts";
+import { commit, discard } from "./commit.ts";
+import { FACTS } from "./facts.ts";
+import { GIT_QUESTIONS } from "./git.ts";
+import { HANDLING } from "./handling.ts";
+import { LINES } from "./lines.ts";
+import { logOrder, logQuestion } from "./logs.ts";
+import type { Pending, Recipe, Subject } from "./recipe.ts";
+
+const FOR_QUESTIONS: readonly Recipe[] = [...GIT_QUESTIONS, checklistQuestion, logQuestion, ...FACTS];
+const FOR_CHANGES: readonly Recipe[] = [commit, discard, checklistOrder, logOrder, ...LINES, ...HANDLING];
+const ASIDES =
+  /^please |,? (?:please|pls)\W*$|(?<=^(?:pack|zip|tar|copy) .*),? (?:but |and )?keep(?:ing)? the originals?\.?$|[.?!]$/gi;
+const LONGEST_GOAL = 160;
+
+/** `goal` may be the model's English, which can lose a word, so the user's own is tried first. */
+export function recipeFor(
+  goal: string,
+  kind: Kind,
+  subject: Subject | undefined,
+  dialogue: Dialogue,
+): Pending | undefined {
+  const { brief, survey, coaching } = dialogue;
+  if (!coaching.levers.recipes || survey.paths.length === 0 || brief.length > LONGEST_GOAL) return undefined;
+  // Paths outside the folder, and what an earlier request was about, are beyond what the recipes know.
+  if (/(?<![\w.:/])(?:~|\.\.)?\/\w/.test(brief)) return undefined;
+  const wordings = new Set([...(isEnglish(brief, goal) ? [brief] : []), goal]);
+  const fitting = [...wordings].flatMap((wording) => {
+    const said = wording.replace(ASIDES, "");
+    return (kind === "Change" ? FOR_CHANGES : FOR_QUESTIONS).flatMap(
+      (recipe) => recipe({ said, subject, dialogue }) ?? [],
+    );
+  });
+  if (fitting.length === 0) return undefined;
+  return async (): Promise<Plan | undefined> => {
+    for (const pending of fitting) {
+      const plan = await pending();
+      if (plan) return isAdvisedOtherwise(plan, dialogue) ? undefined : plan;
+    }
+    return undefined;
+  };
+}
+
+/** A hint or a lesson of the user's bears on the command, and only the model can follow it. */
+function isAdvisedOtherwise(plan: Plan, { turn, goal }: Dialogue): boolean {
+  const { hints } = turn.request;
+  const command = commandOfPlan(plan);
+  const names = [goal.split(" ")[0] ?? "", ...(command.match(/(?<=^|&& )(?:git )?\w+/g) ?? [])].filter(
+    (name) => /^\w[\w ]*$/.test(name) && !/^(?:wh|how|find)/i.test(name),
+  );
+  const advice = [
+    ...ownHints(hints),
+    ...hints.filter((hint) => hint.kind === "lesson" && recalledIn([hint]).length > 0),
+  ];
+  return advice.some(
+    ({ text, kind }) => kind !== "turn" && names.some((name) => new RegExp(`\\b${name}\\b`, "i").test(text)),
+  );
+}
