@@ -21,7 +21,7 @@ const MAY_ONLY_SHOW =
   /^(?:please )?(?:calculate|compute|convert|create|extract|join|mail|make|plot|run|send|sort|write)\b/i;
 /** It says where the result of the step before is to go. */
 const STORES =
-  /^(?:save|write|put) (?:just |only )?(?:it|that|them|those|what|the (?:results?|output|changes?|file))\b/i;
+  /^(?:save|write|put) (?:just |only )?(?:to|as|it|that|them|those|what|the (?:results?|output|changes?|file))\b/i;
 /** Its uses are renamed with it. */
 const RENAMES_WORD = /^rename (?!.*(?:[./]\w|\b(?:file|folder|branch)))/i;
 export const NAME = String.raw`"[^"]+"|'[^']+'|[\p{L}\p{N}_./-]+`;
@@ -33,7 +33,7 @@ const MAKES_FOLDER = new RegExp(
 /** A second question, about what the first has found. */
 const ASKS_ON = /(?:,? and (?:then )?|, then |\? (?:and )?)(?=(?:tell|give|show) me |(?:who|what|which|when|how) )/i;
 const FOUND =
-  /\b(?:its|their|his|her)\b|\b(?:it|they|them|he|she|that (?:one|\w+(?=\W*$)))\b|(?<!\b(?:is|are|was|were) )\bthere\b(?! (?:is|are|was|were))/i;
+  /\b(?:its|their|his|her)\b|\b(?:(?<!\b(?:is|was) )it|they|them|he|she|that (?:one|\w+(?=\W*$)))\b|(?<!\b(?:is|are|was|were) )\bthere\b(?! (?:is|are|was|were))/i;
 /** A place for what follows is made best together with it. */
 const MAKES_PLACE = /^(?:create|make) an? (?:\S+ ){0,2}(?:file|folder|directory)\b(?!.* from )/i;
 const MAKES_BRANCH = /^(?:create|make) an? (?:\S+ ){0,2}branch\b(?!.*switch)/i;
@@ -82,7 +82,12 @@ export function askedOf(goal: string, value: string): string {
 function questionsIn(goal: string): string[] {
   const [first = "", second = "", ...more] = goal.split(ASKS_ON);
   const isChain = IS_QUESTION.test(first) && FOUND.test(second) && more.length === 0;
-  return isChain ? [first, second].map(asSentence) : [goal];
+  return isChain
+    ? [
+        first.replace(/^(?:find out|look up|find) (?=the|\w+'s)/i, "What is ").replace(/^find (?:out )?(?=wh)/i, ""),
+        second,
+      ].map(asSentence)
+    : [goal];
 }
 
 function asSentence(step: string): string {

@@ -46,6 +46,7 @@ export interface Options {
   meaning?: boolean;
   /** It must name files or a search, or else must write a command. */
   only?: "texts" | "commands";
+  isRetry?: boolean;
   /** Files that have not had the answer. */
   without?: ReadonlySet<string>;
   /** A recipe may take the place of its choice. */
@@ -72,7 +73,7 @@ export function grammarOf(options: Options): string {
   const paths = only === "commands" ? [] : [...files.filter((path) => isNew([path])), ...groups.slice(0, MOST_PATHS)];
   const everywhere = survey && only !== "commands" ? textActions(survey, request) : {};
   // Sent here against its will, it would replace any word with any other.
-  if (only === "texts") everywhere.Change = false;
+  if (only === "texts" || options.isRetry) everywhere.Change = false;
   const subjects = (kind: Kind): (string | false)[] => [
     only !== "texts" && `("the files" | ${git ? '"git" | ' : ""}"the system") ": " command`,
     kind === "Change" && only !== "commands" && survey?.listed && survey.texts.size > 0

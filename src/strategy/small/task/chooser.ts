@@ -84,7 +84,8 @@ export class Chooser {
     const options: Options = {
       ...usual,
       kinds,
-      recipes: turn.request.history.length === 0 || !/\b(?:it|them|those|these|that)\b/i.test(request),
+      // Only the model knows what an earlier request was about.
+      recipes: turn.request.history.length === 0 || !/\b(?:it|them|those|these|that|this|same|again)\b/i.test(request),
       meaning: kinds.length > 0 && coaching.levers.meaning && !dialogue.understood,
       skills: explains ? [] : usual.skills,
       answer:
@@ -186,6 +187,7 @@ export class Chooser {
       request: goal === request ? request : `${goal} ${request}`,
       kinds: !hasShell ? [] : mustChange ? ["Change"] : kinds,
       survey: coaching.levers.actions ? survey : undefined,
+      isRetry: this.#now.problems > 0,
       git: survey.branches.length > 0 || survey.paths.length === 0 || /git|repo/i.test(request),
       skills,
       answer: false,
@@ -232,14 +234,15 @@ export class Chooser {
     const acts = options.kinds.length + options.skills.length > 0;
     const streams = (start: string): number | undefined => (this.#needsLook(start) ? undefined : wordsStart(start));
     let lost: { detour: Detour; kind: Kind } | undefined;
-    let isWeighed = false;
+    let [isWeighed, isBrokenOff] = [false, false];
     let fitting: (ReturnType<typeof subjectIn> & { pending?: Pending }) | undefined;
     const enough = (start: string): string | undefined => {
       const steps = options.meaning ? stepsSaid(start) : undefined;
       const said = options.recipes && !fitting && !steps ? subjectIn(start) : undefined;
       const goal = meaningIn(start) ?? (dialogue.understood ? dialogue.goal : undefined);
       if (said) fitting = { ...said, pending: goal ? recipeFor(goal, said.kind, said.subject, dialogue) : undefined };
-      if (fitting?.pending) return start;
+      isBrokenOff ||= fitting?.pending !== undefined && commandBegun(start) !== undefined;
+      if (isBrokenOff) return start;
       const begun = !isWeighed && dialogue.sureness < DOUBTFUL && commandBegun(start);
       if (begun) {
         isWeighed = true;
@@ -254,12 +257,9 @@ export class Chooser {
       enough,
       streams: options.answer ? streams : undefined,
     });
-    if (fitting?.pending) {
-      const plan = await fitting.pending();
-      return plan
-        ? chosenByRecipe(plan, fitting.kind, fitting.lead)
-        : this.#draw({ ...options, recipes: false }, temperature);
-    }
+    const plan = await fitting?.pending?.();
+    if (fitting && plan) return chosenByRecipe(plan, fitting.kind, fitting.lead);
+    if (isBrokenOff) return this.#draw({ ...options, recipes: false }, temperature);
     if (lost) {
       const meaning = meaningIn(message.content);
       if (meaning) dialogue.turnTo(meaning, "whole");

@@ -13,7 +13,7 @@ function says(pattern: RegExp): Test {
 export const mayBeNumber: Test = says(
   /\b(?:how (?:many|much|often|long|big|large|old)|count|number|total|sum|average|size)\b/i,
 );
-export const asksHowMany: Test = says(/^(?:how many|count)\b|\b(?:number|count) of\b/i);
+export const asksHowMany: Test = says(/(?:^| and )(?:how many|count)\b|\b(?:number|count) of\b/i);
 export const asksForSum: Test = says(/\b(?:total|sum|add up|altogether|how much|combined)\b/i);
 /** Its answer comes from all lines together. */
 export const aggregates: Test = says(
@@ -41,6 +41,14 @@ export const asksWhichHave: Test = says(
 /** That a line has the word does not settle it, as with `sold: no`. */
 export const picksAmongFinds: Test = says(
   /^(?!.*\b(?:where|there|in (?:the|this))\b)(?:which|what|who|when)\b.* (?:is|are|was|were)\b/i,
+);
+/** The answer is in no file, and comes only from holding some against others. */
+export const compares: Test = says(
+  /\b(?:missing (?:from|in)|compare|against|never (?:used|called|imported|required)|(?:not|n'?t) (?:exist|(?:used|listed|mentioned)\b)|(?:no|without) (?:\w+ )?(?:tests?|files?)\b)/i,
+);
+/** The lines that a search finds are the answer as they stand. */
+export const asksForFinds: Test = says(
+  /^(?:where|any|(?:is|are) there|do(?:es)?|list|find|search|grep|look for|show (?:me )?(?:all|the|where))\b|\b(?:calls?|uses?|imports?|mentions?|contains?|references?|anywhere)\b/i,
 );
 /** They are strewn over the code. */
 export const asksForNotes: Test = says(

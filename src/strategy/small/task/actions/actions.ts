@@ -1,6 +1,7 @@
 // The typed actions. For each, the model is asked one small question, and code does the rest.
 import { basename } from "node:path";
 import { escapeRegExp } from "../../../../base/text.ts";
+import { wantsWords } from "../../wording.ts";
 import type { Choice } from "../choice.ts";
 import type { Dialogue, Plan } from "../dialogue.ts";
 import { scopeOf } from "../look/scope.ts";
@@ -8,10 +9,12 @@ import { TABLE } from "../look/survey.ts";
 import { hasWord, highest, wordsIn, worthAmong } from "../look/words.ts";
 import {
   asksForColumns,
+  asksForFinds,
   asksForNotes,
   asksForSum,
   asksWhere,
   asksWhichHave,
+  compares,
   isEverywhere,
   onlyAdds,
   picksAmongFinds,
@@ -29,9 +32,19 @@ const MOST_PLACES = 15;
 
 export async function planFor(choice: Choice, dialogue: Dialogue): Promise<Plan> {
   if (choice.action === "recipe") return choice.plan;
+  const isOfTable = choice.action === "open" && TABLE.test(choice.path);
+  if (
+    choice.kind !== "Change" &&
+    !isOfTable &&
+    dialogue.isShort &&
+    compares(dialogue.goal) &&
+    !wantsWords(dialogue.goal)
+  )
+    return { problem: "No one file says that. Compare them with a command." };
   if (choice.action === "search") {
     const command = placesIn(dialogue, choice.text) ?? search(choice.text, dialogue);
-    return picksAmongFinds(dialogue.goal) || asksForSum(dialogue.goal)
+    const { goal } = dialogue;
+    return picksAmongFinds(goal) || asksForSum(goal) || !asksForFinds(goal)
       ? { read: command, path: "." }
       : { show: command };
   }

@@ -70,7 +70,7 @@ function elsewhereToo(changes: readonly Change[], { survey, coaching, request, g
   return replaceCommand(old, changed, holders.map(([path]) => path).sort(), coaching.tools);
 }
 
-function problemWith(changes: readonly Change[], { survey, wording }: Dialogue): string | undefined {
+function problemWith(changes: readonly Change[], { survey, wording, goal }: Dialogue): string | undefined {
   if (changes.length === 0) return "That changes nothing.";
   for (const [path, edits] of editsOf(changes)) {
     const before = survey.texts.get(path)?.text ?? "";
@@ -84,6 +84,13 @@ function problemWith(changes: readonly Change[], { survey, wording }: Dialogue):
       return "That row has other columns.";
   }
   const known = knownAfter(changes, survey);
+  const given = `${wording} ${goal} ${knownAfter(
+    changes.map((change) => ({ ...change, text: [] })),
+    survey,
+  )}`;
+  const figures = changes.flatMap(({ text }) => text.join(" ").match(/\d{2,}/g) ?? []);
+  const madeUp = /\b(?:from|fill)\b/i.test(goal) && figures.find((figure) => !given.includes(figure));
+  if (madeUp) return `The request does not mention ${madeUp}.`;
   const lacking = wording.match(/\S+@\S+\w|\b\d+(?:\.\d+){2,}\b/g)?.find((value) => !known.includes(value));
   return lacking && `The new text must have ${lacking}.`;
 }

@@ -14,57 +14,114 @@ import { asksHowMany } from "../meaning.ts";
 import { queryingText, retryText } from "../prompt.ts";
 
 const MOST_VALUES = 6;
+const MOST_RIVALS = 3;
 
-/** SQL over the table, and over those beside it that share a column with it. A query is tried before it is shown. */
+/** The table that the model has chosen, and the others that the goal may need. */
+interface Tables {
+  path: string;
+  sample: Table;
+  /** With the same columns. */
+  alike: string[];
+  others: { path: string; sample: Table; link?: [string, string] }[];
+}
+
+/** SQL over the table, and over those beside it that bear on the goal. A query is tried before it is shown. */
 export async function query(path: string, kind: Kind | undefined, dialogue: Dialogue): Promise<Plan> {
-  const { wording, survey } = dialogue;
   dialogue.show(`Reading ${path}`);
-  const sample = await sampleOf(path, dialogue);
-  if (typeof sample === "string") return { problem: sample };
-  const words = dialogue.words.filter(({ pattern }) => !pattern.test(`${path} ${sample.columns} ${sample.rows}`));
-  const alike = tablesLike(path, dialogue);
-  const others = [...survey.texts]
-    .filter(
-      ([other]) => other !== path && !alike.includes(other) && TABLE.test(other) && dirname(other) === dirname(path),
-    )
-    .filter(([other, { text }]) => hasWord(`${other} ${text.split("\n")[0]}`, words))
-    .slice(0, 1)
-    .map(([other]) => ({ path: other }));
-  const tables = [describe(path, sample, dialogue)];
-  for (const other of others) {
-    const beside = await sampleOf(other.path, dialogue);
-    if (typeof beside === "string") continue;
-    tables.push(
-      `${tableNameOf(other.path)}: ${beside.columns.join(", ")}`,
-      linkBetween(path, sample, other.path, beside),
-    );
-  }
-  if (others.length > 0 && /\b(?:no|never|without)\b/i.test(dialogue.goal)) tables.push("Use NOT IN.");
-  let asked = queryingText(tables.filter(Boolean).join("\n"), wording);
-  const names = [path, ...others.map((other) => other.path)]
-    .map(tableNameOf)
-    .map((name) => (/^\d/.test(name) ? `"${name}"` : name));
+  const tables = await tablesFor(path, dialogue);
+  if (typeof tables === "string") return { problem: tables };
+  const { sample, others } = tables;
+  const unmatched = await unmatchedRows(tables, dialogue);
+  if (unmatched) return unmatched;
+
+  const names = [path, ...others.map((other) => other.path)].map(nameOf);
   // With no capital F before it, the first FROM is the one that names a real table.
   const grammar = String.raw`root ::= "SELECT " ([^F\n] | ${oneOf(["IF", ...sample.columns])})+ " FROM " (${oneOf(names)}) ([ ;] [^\n]*)?`;
+  const outlines = others.flatMap((other) => [
+    `${tableNameOf(other.path)}: ${other.sample.columns.join(", ")}`,
+    ...(other.link ? [`Join on ${other.link.join(" = ")}`] : []),
+  ]);
+  let asked = queryingText([describe(path, sample, dialogue), ...outlines].join("\n"), dialogue.wording);
   let problem = "";
   for (let tries = 0; tries < 2; tries++) {
     const reply = await dialogue.ask(asked, { grammar, temperature: 0 });
-    const own = shapedFor(dialogue.goal, forTables(/\bSELECT\b[^;`]*/i.exec(reply)?.[0].trim() ?? "", sample));
-    const all = `(${[path, ...alike].map((one) => `SELECT * FROM "${tableNameOf(one)}"`).join(" UNION ALL ")}) AS ${names[0]}`;
-    const sql = alike.length > 0 ? own.replaceAll(`FROM ${names[0]}`, () => `FROM ${all}`) : own;
-    const joined = [...alike, ...others.map((other) => other.path).filter((other) => sql.includes(tableNameOf(other)))];
-    const input = { path, sql, ...(joined.length > 0 && { with: joined }) };
-    const result = await runQuery(input, dialogue);
-    problem =
-      typeof result === "string"
-        ? result
-        : (resultProblem(result, kind) ?? (tries === 0 ? strayIn(sql, sample, dialogue) : ""));
-    const call = { id: inventId(), name: QUERY_TOOL.function, arguments: JSON.stringify(input) };
-    if (!problem && typeof result !== "string")
-      return { call, output: result.rows.map((row) => row.join(", ")).join("\n") };
-    asked = retryText([problem, ...categoriesOf(sample, dialogue)].join("\n"), wording);
+    const written = /\bSELECT\b[^;`]*/i.exec(reply)?.[0].trim() ?? "";
+    const used = others.find((other) => written.includes(`FROM ${nameOf(other.path)}`))?.sample ?? sample;
+    const sql = shapedFor(dialogue.goal, forTables(written, used));
+    const stray = strayIn(sql, sample, dialogue);
+    const plan = await planOf(sql, tables, kind, dialogue);
+    // A word of the request may stand for a text, so it may insist on one.
+    problem = "problem" in plan ? plan.problem : tries === 0 || /\d/.test(stray) ? stray : "";
+    if (!problem) return plan;
+    asked = retryText([problem, ...categoriesOf(used, dialogue)].join("\n"), dialogue.wording);
   }
   return { problem };
+}
+
+async function tablesFor(path: string, dialogue: Dialogue): Promise<Tables | string> {
+  const { survey, request } = dialogue;
+  const sample = await sampleOf(path, dialogue);
+  if (typeof sample === "string") return sample;
+  const lacking = dialogue.words.filter(({ pattern }) => !pattern.test(`${path} ${sample.columns} ${sample.rows}`));
+  const alike = tablesLike(path, dialogue);
+  const beside = [...survey.texts].filter(([other]) => other !== path && !alike.includes(other) && TABLE.test(other));
+  // With no word of the goal in it, the table was a guess, and the others' columns may tell more.
+  const isGuess = lacking.length === dialogue.words.length && !request.includes(basename(path));
+  const wanted = isGuess
+    ? beside.slice(0, MOST_RIVALS)
+    : beside
+        .filter(
+          ([other, { text }]) =>
+            dirname(other) === dirname(path) && hasWord(`${other} ${text.split("\n")[0]}`, lacking),
+        )
+        .slice(0, 1);
+  const others: Tables["others"] = [];
+  for (const [other] of wanted) {
+    const its = await sampleOf(other, dialogue);
+    if (typeof its !== "string")
+      others.push({ path: other, sample: its, link: isGuess ? undefined : linkBetween(path, sample, other, its) });
+  }
+  return { path, sample, alike, others };
+}
+
+/** The rows of one table that the other never names. The model knows no query for that. */
+async function unmatchedRows(tables: Tables, dialogue: Dialogue): Promise<Plan | undefined> {
+  const [{ link } = { link: undefined }] = tables.others;
+  if (!link || !/\b(?:no|never|without|not|\w+n'?t)\b/i.test(dialogue.goal) || /\d/.test(dialogue.goal))
+    return undefined;
+  const plans: Plan[] = [];
+  for (const [own, other] of [link, link.toReversed()] as [string, string][]) {
+    const [table, otherTable] = [own, other].map((column) => column.split(".")[0]);
+    const shown = asksHowMany(dialogue.goal) ? "COUNT(*)" : "*";
+    const sql = `SELECT ${shown} FROM ${table} WHERE ${own} NOT IN (SELECT ${other} FROM ${otherTable})`;
+    plans.push(await planOf(sql, tables, undefined, dialogue));
+  }
+  const [only, ...more] = plans.filter((plan) => "call" in plan);
+  return more.length === 0 ? only : undefined;
+}
+
+/** The call for a query, if that finds what was asked for. */
+async function planOf(
+  query: string,
+  { path, alike, others }: Tables,
+  kind: Kind | undefined,
+  dialogue: Dialogue,
+): Promise<Plan> {
+  const all = [path, ...alike].map((one) => `SELECT * FROM ${nameOf(one)}`).join(" UNION ALL ");
+  const sql =
+    alike.length > 0 ? query.replaceAll(`FROM ${nameOf(path)}`, () => `FROM (${all}) AS ${nameOf(path)}`) : query;
+  const joined = [...alike, ...others.map((other) => other.path).filter((other) => sql.includes(tableNameOf(other)))];
+  const input = { path, sql, ...(joined.length > 0 && { with: joined }) };
+  const result = await runQuery(input, dialogue);
+  if (typeof result === "string") return { problem: result };
+  const problem = resultProblem(result, kind);
+  const call = { id: inventId(), name: QUERY_TOOL.function, arguments: JSON.stringify(input) };
+  return problem ? { problem } : { call, output: result.rows.map((row) => row.join(", ")).join("\n") };
+}
+
+function nameOf(path: string): string {
+  const name = tableNameOf(path);
+  return /^\d/.test(name) ? `"${name}"` : name;
 }
 
 /** Those with the same columns beside it are parts of one table, unless the request singles it out. */
@@ -94,17 +151,21 @@ export function sampleOf(path: string, dialogue: Dialogue): Promise<Table | stri
 }
 
 /** The columns that have most values in common, by which the two tables join. Names count for more than small numbers. */
-function linkBetween(path: string, table: Table, otherPath: string, other: Table): string {
+function linkBetween(path: string, table: Table, otherPath: string, other: Table): [string, string] | undefined {
   const links = table.columns.flatMap((column, at) =>
     other.columns.map((otherColumn, otherAt) => {
       const values = new Set(other.rows.map((row) => row[otherAt]));
       const shared = table.rows.map((row) => row[at] ?? "").filter((value) => value && values.has(value));
       const worth = shared.length * (/id$/i.test(column) || /\D/.test(shared[0] ?? "") ? 2 : 1);
-      return { text: `${tableNameOf(path)}.${column} = ${tableNameOf(otherPath)}.${otherColumn}`, worth };
+      const link: [string, string] = [
+        `${nameOf(path)}.${columnName(column)}`,
+        `${nameOf(otherPath)}.${columnName(otherColumn)}`,
+      ];
+      return { link, worth };
     }),
   );
   const [best] = links.sort((a, b) => b.worth - a.worth);
-  return best?.worth ? `Join on ${best.text}` : "";
+  return best?.worth ? best.link : undefined;
 }
 
 /** A file's name is its table's, and a value is spelt as the table has it. An empty cell is an empty text. */
@@ -159,7 +220,7 @@ export function columnName(name: string): string {
   return /^\w+$/.test(name) ? name : `"${name}"`;
 }
 
-/** It filters by the row that it was shown. A word of the request may stand for that value, so it may insist. */
+/** It filters by the row that it was shown. */
 function strayIn(sql: string, { rows }: Table, { words }: Dialogue): string {
   const stray = rows[0]?.find(
     (cell) => /^(?:\D{5,}|\d{4}-\d\d-\d\d)$/.test(cell) && sql.includes(`'${cell}'`) && !hasWord(cell, words),

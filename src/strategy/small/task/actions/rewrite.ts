@@ -28,7 +28,7 @@ export async function changesIn(
   if (last && goesLast && fresh.length > 0 && fresh.length < Math.max(2, lines.length))
     return { changes: [{ line: last, text: [last.text, ...fresh] }], others: 0 };
 
-  const all = await aligned(written, lines, onlyAdds(asked.goal));
+  const all = (await aligned(written, lines, onlyAdds(asked.goal))).map((change) => withoutOld(change, asked.goal));
   const isPartial = fresh.length > 0 && all.some(({ line, text }) => text.length === 0 && !line.isAskedFor);
   const mayRemove = removesText(asked.goal) && !isPartial;
   const meant = all.filter(({ line, text }) => text.length > 0 || (mayRemove && line.isAskedFor));
@@ -69,6 +69,14 @@ async function aligned(written: readonly string[], lines: readonly Line[], onlyA
     }
   }
   return result.filter(({ line, text }) => text.join("\n") !== line.text);
+}
+
+/** Told to alter a line, it sometimes gives both the old one and the new. */
+function withoutOld({ line, text }: Change, goal: string): Change {
+  const [changed = "", ...more] = text.filter((one) => one !== line.text);
+  const isAltered = more.length === 0 && shared(line.text, changed) * 4 >= partsOf(line.text).length * 3;
+  const alters = /^(?:mark|set|change|update|fix|correct|raise|lower)\b/i.test(goal);
+  return { line, text: alters && isAltered && line.isAskedFor ? [changed] : text };
 }
 
 /** A line may go only if it has a word of the request. Any other must stay in part, and gain such a word. */

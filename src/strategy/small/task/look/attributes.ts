@@ -3,16 +3,23 @@
 const MINUTES: Record<string, number> = { minute: 1, hour: 60, day: 1440, week: 10_080, month: 43_200, year: 525_600 };
 const TOUCHED = "(?:(?:last )?(?:modif|chang|edit|touch|updat|download|creat|add)\\w* )?";
 const AGE = new RegExp(
-  `${TOUCHED}(older than|more than|over|newer than|less than|(?:in|within|from) the (?:last|past)|within|this) ` +
+  `${TOUCHED}(older than|more than|over|newer than|less than|(?:in|within|from) the (?:last|past)|within) ` +
     `(?:(\\d+|an?|one) )?(minute|hour|day|week|month|year)s?(?: old| ago)?`,
   "i",
 );
 const SIZE =
   /(?:(smaller than|less than|under|below)|bigger than|larger than|more than|over|above) (\d+) ?([kmg])i?b?\b/i;
 
+/** It must come before the other tests. */
+export const FLAT = "-maxdepth 1";
+
 const ATTRIBUTES: readonly [RegExp, (found: RegExpExecArray) => string][] = [
   [AGE, ([, how = "", amount, unit = ""]) => age(/older|more|over/i.test(how), Number(amount) || 1, unit)],
-  [new RegExp(`${TOUCHED}today`, "i"), () => "-mtime -1"],
+  [
+    new RegExp(`${TOUCHED}(?:today|this (week|month|year))`, "i"),
+    ([, unit]) => `-mmin -${minutesSince(startOf(unit))}`,
+  ],
+  [/\b(?:loose|directly|top[- ]level|(?:just|only) here|(?<=folder )only|only(?= in this folder))\b/i, () => FLAT],
   [SIZE, ([, smaller, amount, unit = ""]) => size(Boolean(smaller), Number(amount), unit)],
   [/\b(?:empty|(?:zero|0)[- ]bytes?)\b/i, () => "-empty"],
   [/\b(?:not|non|isn'?t|aren'?t)[- ]executable\b/i, () => "! -perm -u+x"],
@@ -31,6 +38,18 @@ export function conditionsIn(phrase: string): { tests: string[]; rest: string } 
     rest = rest.replace(pattern, " ");
   }
   return { tests, rest };
+}
+
+/** Of today, or of this week, month or year. */
+export function startOf(unit = "day"): Date {
+  const now = new Date();
+  const [year, month, day] = [now.getFullYear(), now.getMonth(), now.getDate()];
+  const first = { day, week: day - ((now.getDay() + 6) % 7) }[unit.toLowerCase()] ?? 1;
+  return new Date(year, /year/i.test(unit) ? 0 : month, first);
+}
+
+function minutesSince(time: Date): number {
+  return Math.ceil((Date.now() - time.getTime()) / 60_000) + 1;
 }
 
 function age(isOlder: boolean, amount: number, unit: string): string {

@@ -9,7 +9,7 @@ export interface Before {
   /** The file that "it" is, and those that "them" are. */
   it?: string;
   them: string[];
-  /** Those that the last step was given. */
+  /** Those that the last step was given, and that are still there. */
   originals: string[];
   /** The one that was made last. */
   folder?: string;
@@ -27,7 +27,9 @@ interface Done {
 }
 
 /** After these the original is what matters still. */
-const KEEPS_ORIGINAL = /\b(?:back(?:s|ed)? ?(?:\w+ )?up|extract|unzip|unpack|untar)|[._-](?:bak|orig\w*|old)\b/i;
+const KEEPS_ORIGINAL = /\bback(?:s|ed)? ?(?:\w+ )?up|[._-](?:bak|orig\w*|old)\b/i;
+
+const ARCHIVE = /\.(?:zip|t?gz|tar|xz|7z)$/;
 
 export function after(before: Before, { goal, operands, changed }: Done, old: Survey, now: Survey): Before {
   const [were, are] = [new Set(old.paths), new Set(now.paths)];
@@ -37,15 +39,15 @@ export function after(before: Before, { goal, operands, changed }: Done, old: Su
   const folder = now.folders.findLast((path) => !old.folders.includes(path)) ?? before.folder;
   if (made.length + gone.length + edited.length === 0) return { ...before, folder };
 
-  const originals = operands.length > 0 ? [...operands] : gone;
-  const left = originals.filter((path) => are.has(path));
+  const left = operands.filter((path) => are.has(path));
   const results = made.length > 0 ? made : edited;
-  const [it, ...more] = KEEPS_ORIGINAL.test(goal) && left.length > 0 ? left : results;
+  const isUnpacked = left.some((path) => ARCHIVE.test(path));
+  const [it, ...more] = (KEEPS_ORIGINAL.test(goal) || isUnpacked) && left.length > 0 ? left : results;
   return {
     goal,
     it: more.length === 0 ? it : undefined,
     them: results.length === 1 && left.length > 1 ? left : results,
-    originals,
+    originals: left,
     folder,
     renamed: pairsOf(gone, made),
     changed: [...new Set([...before.changed, ...made, ...gone, ...edited])],
@@ -60,22 +62,24 @@ function pairsOf(gone: readonly string[], made: readonly string[]): [string, str
   });
 }
 
-/** The files that a phrase such as "them" or "the originals" stands for. */
-export function referredTo(phrase: string, { it, them, originals }: Before): string[] | undefined {
-  const [, noun] =
-    /^(?:just |only |all (?:of )?)?(?:the|that|those|these) (?:new |resulting )?(\w+)$/i.exec(phrase) ?? [];
-  const isOfOriginals = /^the (?:originals?|original \w+)$/i.test(phrase);
-  const archives = [it ?? "", ...originals].filter((path) => /\.(?:zip|t?gz|tar|xz|7z)$/.test(path));
-  const found = isOfOriginals
-    ? originals
-    : /^(?:zip|archive|tarball)$/.test(noun ?? "")
-      ? archives.slice(0, 1)
-      : /^(?:it|that|the (?:copy|result|new \w+)|that \w+)$/i.test(phrase)
-        ? [it ?? []].flat()
-        : /^(?:them(?: all)?|both|(?:all )?(?:those|these)(?: \w+)?)$/i.test(phrase)
-          ? them
-          : [];
-  return found.length > 0 ? found : undefined;
+/**
+ * The files that a phrase such as "them" or "the originals" stands for. Nobody deletes what they have only just made, and
+ * after an edit such a word may stand for lines, so a deletion is only ever of the originals.
+ */
+export function referredTo(phrase: string, { it, them, originals }: Before, deletes = false): string[] | undefined {
+  const some = (paths: readonly (string | undefined)[]): string[] | undefined => {
+    const given = paths.filter((path) => path !== undefined);
+    return given.length > 0 ? given : undefined;
+  };
+  const [, noun = "files"] = /^(?:(?:all )?(?:those|these)|the original) (\w+)$/i.exec(phrase) ?? [];
+  const areFiles = noun === "files" || originals.some((path) => path.toLowerCase().includes(noun.replace(/s$/, "")));
+  if (/^the (?:zip|archive|tarball)$/i.test(phrase))
+    return some([[...originals, ...(deletes ? [] : [it])].find((path) => ARCHIVE.test(path ?? ""))]);
+  if (/^the original/i.test(phrase)) return areFiles && phrase.split(" ").length <= 3 ? some(originals) : undefined;
+  if (/^(?:it|that|the (?:copy|result)|(?:that|the new) (?:file|one))$/i.test(phrase))
+    return some(deletes ? (/^it$/i.test(phrase) ? originals : []) : [it]);
+  const isOfSeveral = /^(?:them(?: all)?|both|(?:all )?(?:those|these)(?: \w+)?)$/i.test(phrase);
+  return isOfSeveral && areFiles ? some(deletes ? originals : them) : undefined;
 }
 
 /** The one value that a first question has found, for a second that asks on about it. */

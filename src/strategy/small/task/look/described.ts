@@ -3,7 +3,7 @@
 import { basename, extname } from "node:path";
 import { quoted } from "../../../../shell/quoting.ts";
 import { word } from "../actions/commands.ts";
-import { conditionsIn } from "./attributes.ts";
+import { conditionsIn, FLAT } from "./attributes.ts";
 import type { Survey } from "./survey.ts";
 
 export interface Described {
@@ -13,8 +13,8 @@ export interface Described {
   isOne: boolean;
   /** It gives paths or endings, so no text can be meant. */
   isExact: boolean;
-  /** It picks by a part of the name, which installed and built files may have too. */
-  isByName: boolean;
+  /** Nothing in it tells some files from others. */
+  isAll: boolean;
 }
 
 /** One way to narrow the search. */
@@ -47,7 +47,7 @@ const LOOSE_TYPES: Record<string, readonly string[]> = {
 };
 const MONTHS = "january february march april may june july august september october november december".split(" ");
 const FILLER =
-  /^(?:the|a|an|all|every|each|any|both|my|our|of|in|inside|under|from|for|this|that|which|are|is|whole|entire|current|here|just|only|files?|filenames?|names?|ones?|folders?|director(?:y|ies)|dir|loose|everywhere|recursively|everything|anything|subfolders|including)$/;
+  /^(?:the|a|an|all|every|each|any|my|our|of|in|inside|under|from|for|this|that|which|are|is|whole|entire|current|here|just|only|files?|filenames?|names?|ones?|folders?|director(?:y|ies)|dir|everywhere|recursively|everything|anything|subfolders|including)$/;
 const SPARING = /,? \(?(?:but not|but keep|except(?: for)?|excluding|other than|apart from|not counting|without) /i;
 const TOKEN = /"[^"]+"|'[^']+'|[^\s,()]+/g;
 
@@ -64,7 +64,11 @@ export function described(phrase: string, survey: Survey, target?: string): Desc
   if (more.length > 0 || others.some((clues) => !clues?.length) || parts.some((clues) => !clues)) return undefined;
   const lists = (parts as Clue[][]).filter((clues) => clues.length > 0);
   const isAll = /\b(?:files?|folders|directories|everything|anything)\b/i.test(wanted);
-  if (lists.length === 0 && !isAll) return undefined;
+  if (lists.length === 0 && (!isAll || /\b(?:this|that) file\b/i.test(wanted))) return undefined;
+  // In "the empty files and the pdfs in inbox and shots", nothing says how far a word reaches.
+  const isPlaceAlone = (clues: Clue[]): boolean => clues.every((clue) => "folder" in clue);
+  const hasPlace = (clues: Clue[]): boolean => clues.some((clue) => "folder" in clue) && !isPlaceAlone(clues);
+  if (parts.length > 1 && (tests.length > 0 || (lists.some(hasPlace) && lists.some(isPlaceAlone)))) return undefined;
 
   const roots = rootsOf(lists, known);
   // A path is tested from the working folder.
@@ -74,31 +78,32 @@ export function described(phrase: string, survey: Survey, target?: string): Desc
   const areFolders = /\b(?:folders|directories)\b/i.test(wanted) && !/\bfiles\b/i.test(wanted);
   const words = [
     `find ${roots.map(word).join(" ")}`,
+    ...tests.filter((test) => test === FLAT),
     areFolders ? "-mindepth 1 -type d" : "-type f",
     ...(roots[0] === "." ? survey.notOwn : []).map(
       (name) => `! -path './${name}/*'${areFolders ? ` ! -path ./${name}` : ""}`,
     ),
     own.includes("") ? "" : anyOf(own),
-    ...tests,
+    ...tests.filter((test) => test !== FLAT),
     ...(others as Clue[][]).map((clues) => `! \\( ${testsOf(clues)} \\)`),
   ];
   const tokens = wanted.toLowerCase().match(TOKEN) ?? [];
   return {
     search: words.filter(Boolean).join(" "),
-    isOne: parts.length === 1 && !tokens.some((token) => /^(?:all|every\w*|each|any\w*|[\w-]+[^s]s|\*.*)$/.test(token)),
+    isOne:
+      parts.length === 1 &&
+      !tokens.some((token) => /^(?:all|every\w*|each|any\w*|(?!this$)[\w-]+[^s]s|\*.*)$/.test(token)),
     isExact: isAll || tokens.some((token) => /\.\w/.test(token) || endingsOf(token, survey).length > 0),
-    isByName: lists.flat().some((clue) => "names" in clue),
+    isAll: lists.length === 0 && tests.every((test) => test === FLAT),
   };
 }
 
 /** The one folder that a phrase names, such as "the build folder". */
 export function folderNamed(phrase: string, { folders }: Survey): string | undefined {
-  const spaced = folders.find(
-    (folder) => folder.includes(" ") && bare(phrase.replace(/^the (?:folder )?/i, "")) === folder,
-  );
-  if (spaced) return spaced;
-  const [name, ...more] = (phrase.match(TOKEN) ?? []).filter((token) => !FILLER.test(token.toLowerCase())).map(bare);
-  if (!name || more.length > 0) return undefined;
+  const [, given = ""] =
+    /^(?:the |my )?(?:whole |entire )?(?:(?:folder|directory) )?(.+?)(?: (?:folder|directory|dir))?$/i.exec(phrase) ??
+    [];
+  const name = bare(given);
   const same = folders.filter((folder) => basename(folder).toLowerCase() === name.toLowerCase());
   return folders.includes(name) ? name : same.length === 1 ? same[0] : undefined;
 }
@@ -132,6 +137,8 @@ function clueFor(token: string, { isAlone, isPlace, isChange }: Use, survey: Sur
   if (paths.some((path) => basename(path) === token)) return { names: [literal(token)] };
   if (/^[\w.-]*\*[\w.*-]*$/.test(token)) return { names: [token] };
 
+  // These may be said of a file's age or size as well as be in its name.
+  if (isChange && /^(?:old|new|big|large|small|recent)$/.test(lower) && !isPlace) return undefined;
   const one = singular(lower);
   const endings = endingsOf(lower, survey);
   const isFolder = folders.some((folder) => singular(basename(folder).toLowerCase()) === one);

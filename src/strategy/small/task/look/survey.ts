@@ -87,7 +87,7 @@ const MACHINE_WRITTEN = /(?:\.lock|-lock\.\w+|\.min\.\w+|\.map)$/;
 /** Nobody means git's own files or installed packages by "here". */
 export const NOT_OWN = [".git", "node_modules", ".venv", "venv"];
 /** What a program or an editor has left beside the real file. */
-const LEFTOVER = /(?:\.(?:tmp|bak|orig|old|swp)|~)$/;
+export const LEFTOVER = /(?:\.(?:te?mp|bak|orig|old|swp|part|crdownload|DS_Store)|~)$/;
 export const TABLE = /\.(?:csv|tsv|xlsx)$/i;
 export const TARGET = /(?<=\b(?:to|into|as) )[\w/-]+\.[a-z][\w.]*\w/g;
 const OUTSIDE_PATH = /(?<![\w.:/])~?\/[\w.@+/-]*\w/g;

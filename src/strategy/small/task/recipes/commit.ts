@@ -2,10 +2,10 @@
 import { quoted } from "../../../../shell/quoting.ts";
 import { word } from "../actions/commands.ts";
 import type { Plan } from "../dialogue.ts";
-import { type Asked, filesMeant, type Pending } from "./recipe.ts";
+import { type Asked, exists, filesMeant, type Pending } from "./recipe.ts";
 
 const COMMIT =
-  /^(?:stage and )?commit\b(.*?)(?:,? (?:(?:with |using )?(?:the |a )?(?:commit )?(?:message|msg):?|as|saying|with) (?:"([^"]+)"|'([^']+)'|([^"']+)))?$/i;
+  /^(?:stage and )?commit\b(.*?)(?:,? (?:(?:with |using )?(?:the |a )?(?:commit )?(?:message|msg):?|as|saying|with) (?:"([^"]+)"|'([^']+)'|(?<=(?<!\ba )(?:message|msg):? )([^"']+)))?$/i;
 const DISCARD =
   /^(?:discard|undo|revert|throw away|drop) (?:my|the) (?:uncommitted |local )?(?:(.+) (?:changes?|edits?)|(?:changes?|edits?) (?:to|in) (.+))$/i;
 const ASIDES =
@@ -21,7 +21,7 @@ export function commit({ said, dialogue }: Asked): Pending | undefined {
   const phrase = object.replace(ASIDES, " ").replace(/\s+/g, " ").trim();
   if (/^(?:everything|(?:it )?all(?: (?:of )?(?:it|its files|(?:the |my )?files))?)$/i.test(phrase))
     return () => ({ change: `git add -A && ${committing}` });
-  const { before, survey } = dialogue;
+  const { before } = dialogue;
   const isOfEarlier =
     /^(?:|it|that|this|them|both|(?:that|this|the) file|the (?:result|rename|removal|deletion))$/i.test(phrase);
   const meant = isOfEarlier ? undefined : filesMeant(`all ${phrase}`, dialogue);
@@ -29,8 +29,8 @@ export function commit({ said, dialogue }: Asked): Pending | undefined {
   return async (): Promise<Plan | undefined> => {
     const paths = meant ? await meant.paths() : before.changed;
     if (!paths) return undefined;
-    const there = paths.filter((path) => survey.paths.includes(path)).map(word);
-    const gone = paths.filter((path) => !survey.paths.includes(path)).map(word);
+    const there = paths.filter((path) => exists(path, dialogue)).map(word);
+    const gone = paths.filter((path) => !exists(path, dialogue)).map(word);
     // What was staged beforehand stays out of a commit of certain files.
     const isAlone = meant || /\b(?:just|only)\b/i.test(object);
     const steps = [
@@ -45,7 +45,8 @@ export function commit({ said, dialogue }: Asked): Pending | undefined {
 export function discard({ said, dialogue }: Asked): Pending | undefined {
   const [, before, after] = DISCARD.exec(said) ?? [];
   const phrase = before ?? after;
-  const meant = phrase && dialogue.survey.branches.length > 0 ? filesMeant(phrase, dialogue) : undefined;
+  const meant =
+    phrase && dialogue.survey.branches.length > 0 ? filesMeant(phrase, dialogue, { destroys: true }) : undefined;
   if (!meant) return undefined;
   return async (): Promise<Plan | undefined> => {
     const paths = await meant.paths();

@@ -94,7 +94,7 @@ function having({ said, dialogue }: Asked): Pending | undefined {
     const isTelling = areFlags || texts.some((one) => !pattern.test(one));
     if (!survey.complete || paths.length < 2 || lines.length === 0 || !isTelling) return undefined;
     if (!files.isExact && paths.some((path) => /\.(?:csv|tsv|json|log)$/.test(path))) return undefined;
-    const sought = `\\b${escapeRegExp(text)}${areFlags ? ".*[:=]\\W*(true|yes)" : ""}`;
+    const sought = `\\b${escapeRegExp(text)}${areFlags ? ".*[:=]\\W*(true|yes)" : text.length <= 3 ? "(e?s|y|ies)?\\b" : ""}`;
     const grep = `grep -${NEGATION.test(said) ? "L" : "l"}iE -e ${quoted(sought)} ${operands(paths, dialogue)}`;
     return asksHowMany(said) ? { show: `${grep} | wc -l` } : { show: grep, none: NONE };
   };

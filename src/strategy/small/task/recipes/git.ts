@@ -3,6 +3,7 @@ import { basename, dirname, extname } from "node:path";
 import { quoted } from "../../../../shell/quoting.ts";
 import { word } from "../actions/commands.ts";
 import type { Dialogue, Plan } from "../dialogue.ts";
+import { startOf } from "../look/attributes.ts";
 import { hasWord, highest, wordsIn, wordsOf } from "../look/words.ts";
 import { asksHowMany } from "../meaning.ts";
 import type { Asked, Pending, Recipe } from "./recipe.ts";
@@ -14,6 +15,8 @@ const STATES: readonly [RegExp, string, string][] = [
   [/\b(?:remotes?|origin)\b(?!.*branch)/, "git remote -v", "There is no remote."],
   [/\b(?:untracked|not tracked)/, "git ls-files --others --exclude-standard", "Nothing is untracked."],
   [/\b(?:unstaged|not staged)/, "git diff --name-only", "Nothing is unstaged."],
+  [/since (?:the|my) (?:last|latest) commit/, "git diff --name-only HEAD", "No tracked file is changed."],
+  [/^(?!.*(?:commit|chang|modif)).*\bfiles\b.*\btrack/, "git ls-files", "Nothing is tracked."],
   [/\bstaged/, "git diff --cached --name-only", "Nothing is staged."],
   [
     /^(?=.*(?:un|not (?:\w+ )?)commit)(?=.*\b(?:changed?|modif|edit|tracked))/,
@@ -39,7 +42,10 @@ const STATES: readonly [RegExp, string, string][] = [
 /** The words in which people ask about git. Any other is a name, or what a commit was about. */
 const VOCABULARY =
   /^(?:git|\w*commit+|branch|tag+|releas|repo\w*|project|histori|whats|been|had|so|far|sinc|ago|between|until|yet|ever|right|mad|made|wrot|written|writ|author|contribut\w*|peopl|person|recent|recentli|newest|oldest|earliest|initial|start|touch|modifi|introduc|messag|sai|say|said|work|done|date|time|\w*merg|\w*track|\w*stag|stash|\w*push|remot|origin|point|url|dirti|statu|clean|anyth|thing|check|local|ahead|but|no|on|one|onli|different|exist|went|top|activ|forget|forgot|main|master|head|here|chang|edit|cod|got|that|thi|them|itself|alreadi|tree|copi|often|subject|happen|m|s|t|ve)$/;
-const SPAN = /\b(?:(?:in )?(?:this|last|the (?:last|past)) (?:(\d+) )?(day|week|month|year)s?|(today)|(yesterday))\b/;
+/** The history has answers to these, but not by the options that are used here. */
+const BEYOND =
+  /\b(?:not|never|un\w+ed|stash|merged?|lines|diff|push\w*|deleted|removed|renamed|behind|first tag|yesterday|(?:commits|have|did) i)\b/;
+const SPAN = /\b(?:(?:in )?(this|last|the (?:last|past)) (?:(\d+) )?(day|week|month|year)s?|today)\b/;
 const LINE = "--format='%h %as %an: %s'";
 const MOST_COMMITS = 15;
 
@@ -48,7 +54,8 @@ export const GIT_QUESTIONS: readonly Recipe[] = [state, history];
 function state({ said, subject, dialogue }: Asked): Pending | undefined {
   const text = plain(said);
   const [, command, none] = STATES.find(([pattern]) => pattern.test(text)) ?? [];
-  if (!command || !isOfGit(text, subject, dialogue) || /\b(?:who|when)\b/.test(text)) return undefined;
+  if (!command || !isOfGit(text, subject, dialogue) || /\b(?:who|when|lines|remote branch\w*)\b/.test(text))
+    return undefined;
   const { branches } = dialogue.survey;
   const [main = mainOf(branches)] = named(branches, said);
   if (othersIn(said.replace(main, "")).length > 0) return undefined;
@@ -58,11 +65,11 @@ function state({ said, subject, dialogue }: Asked): Pending | undefined {
 
 function history({ said, subject, dialogue }: Asked): Pending | undefined {
   const text = plain(said);
-  if (!isOfGit(text, subject, dialogue) || /\b(?:not|never|un\w+ed|stash|merged|lines|diff)\b/.test(text))
-    return undefined;
+  if (!isOfGit(text, subject, dialogue) || BEYOND.test(text)) return undefined;
   const { range, rest } = rangeIn(said, dialogue);
-  const [span = "", amount = "1", unit, today] = SPAN.exec(text) ?? [];
-  const since = span && `--since=${unit ? `${amount}.${unit}s` : today ? "midnight" : "yesterday.midnight"}`;
+  const [span = "", which = "this", amount = "1", unit] = SPAN.exec(text) ?? [];
+  const since =
+    span && `--since=${which === "this" ? `${startOf(unit).toLocaleDateString("sv")}T00:00` : `${amount}.${unit}s`}`;
   const { path, others } = fileIn(rest.replace(new RegExp(span, "i"), ""), dialogue);
   const [other, ...more] = others;
   const intent = text.replace(span, "").replace(/(?:last|latest|newest|most recent) (?:tag|release)/g, "");
@@ -121,8 +128,8 @@ function about(
 /** The commits that the goal's tags and branches mark out, and the goal without their names. */
 function rangeIn(said: string, { survey: { branches, tags } }: Dialogue): { range: string; rest: string } {
   const [main, [tag, later]] = [mainOf(branches), named(tags, said)];
-  const branch = named(branches, said).find((name) => name !== main);
-  const rest = [tag, later, branch].reduce(
+  const [branch, base = main] = named(branches, said);
+  const rest = [tag, later, branch, base].reduce(
     (text: string, name) => text.replace(name?.replace(/^v/, "") ?? "", "").replace(/\bv\b/, ""),
     said,
   );
@@ -131,8 +138,9 @@ function rangeIn(said: string, { survey: { branches, tags } }: Dialogue): { rang
   if (tag) return { range: word(isAfter ? `${tag}..` : tag), rest };
   if (/\b(?:tag|release)\b/i.test(said))
     return { range: `"$(git describe --tags --abbrev=0)${isAfter ? ".." : ""}"`, rest };
-  const isWhole = asksHowMany(said) && !/\b(?:ahead|not)\b/i.test(said);
-  return { range: branch ? word(isWhole ? branch : `${main}..${branch}`) : "", rest };
+  if (branch === base && /\bahead\b/i.test(said)) return { range: word(`${base}..`), rest };
+  const isWhole = asksHowMany(said) && !/\bahead\b/i.test(said);
+  return { range: branch ? word(isWhole || branch === base ? branch : `${base}..${branch}`) : "", rest };
 }
 
 /** The file that the goal names or plainly describes, and the words that are left. */

@@ -8,13 +8,14 @@ import type { Dialogue, Plan } from "../dialogue.ts";
 import { referredTo } from "../look/before.ts";
 import { bare, folderNamed } from "../look/described.ts";
 import { TABLE } from "../look/survey.ts";
-import { type Asked, filesMeant, making, operands, type Pending, type Recipe } from "./recipe.ts";
+import { type Asked, exists, filesMeant, making, operands, type Pending, type Recipe } from "./recipe.ts";
 
 const SORT =
   /^(?:sort|alphabeti[sz]e) (?:the (?:lines|rows|entries) (?:of|in) )?(.+?)(?: by (?:the )?(\w+)(?: column)?)?((?:,? (?:alphabetically|a[- ](?:to )?z|numerically|in place|ascending|descending|in reverse|in alphabetical order|(?:high|larg|bigg|new|low|small|old)est first|and save(?: it)?))*)$/i;
 const DEDUPE =
   /^(?:de-?dup(?:e|licate)|(?:remove|delete|drop) (?:the |all |any )?(?:duplicates?|dupes|repeated)(?: \w+)? (?:from|in)) (.+)/i;
-const DEDUPE_IT = /^(?:remove|delete|drop) (?:the |all |any )?(?:duplicates|dupes|duplicate (?:lines|rows|entries))$/i;
+const DEDUPE_IT =
+  /^(?:remove|delete|drop) (?:the |all |any )?(?:duplicates|dupes|repeats|duplicate (?:lines|rows|entries))$/i;
 const MERGE =
   /^(?:merge|combine|concatenate|join) (.+?) into (?:an? |one )?(?:single |new )?(?:file )?(?:called |named )?([\w./-]+\.\w+)(.*)/i;
 const MERGE_WORDS =
@@ -39,9 +40,9 @@ function sort({ said, dialogue }: Asked): Pending | undefined {
   const [, phrase, column, manner = ""] = SORT.exec(said) ?? [];
   return onText(phrase, dialogue, (path, text) => {
     const lines = text.trimEnd().split(/\r?\n/);
-    const sign = /[,;\t]/.exec(lines[0] ?? "")?.[0] ?? ",";
+    const sign = /[,;\t]/.exec(lines[0] ?? "")?.[0] ?? "";
     const at = column ? (lines[0] ?? "").toLowerCase().split(sign).indexOf(column.toLowerCase()) : 0;
-    const start = TABLE.test(path) ? 1 : /^#/.test(lines[0] ?? "") ? (lines[1] ? 1 : 2) : 0;
+    const start = TABLE.test(path) && sign !== "" ? 1 : /^#/.test(lines[0] ?? "") ? (lines[1] ? 1 : 2) : 0;
     const rows = lines.slice(start);
     // Sections, nested lines and quoted cells would be torn apart.
     if (
@@ -51,7 +52,9 @@ function sort({ said, dialogue }: Asked): Pending | undefined {
       (column && text.includes('"'))
     )
       return undefined;
-    const isNumeric = rows.every((row) => /^-?\d+(?:\.\d+)?$/.test(column ? (row.split(sign)[at] ?? "") : row));
+    const isNumeric =
+      /numeric/i.test(manner) ||
+      rows.every((row) => /^-?\d+(?:\.\d+)?$/.test(column ? (row.split(sign)[at] ?? "") : row));
     const flags = `${isNumeric ? "n" : "f"}${/descending|reverse|(?:high|larg|bigg|new)est/i.test(manner) ? "r" : ""}`;
     const sorting = column ? `sort -s -t ${quoted(sign)} -k ${at + 1},${at + 1}${flags}` : `sort -${flags}`;
     const file = word(path);
@@ -77,7 +80,7 @@ function merge({ said, dialogue }: Asked): Pending | undefined {
   const meant = phrase
     ? filesMeant(phrase.replace(/\b(?:two|three|four|monthly|daily|weekly|yearly) /gi, ""), dialogue)
     : undefined;
-  if (!meant || manner.replace(MERGE_WORDS, "").trim() || survey.paths.includes(target)) return undefined;
+  if (!meant || manner.replace(MERGE_WORDS, "").trim() || exists(target, dialogue)) return undefined;
   return async (): Promise<Plan | undefined> => {
     const found = (await meant.paths())?.filter((path) => extname(path) === extname(target)) ?? [];
     const lineOf = (path: string, at: number): string => survey.texts.get(path)?.text.split("\n")[at] ?? "";
@@ -104,7 +107,7 @@ function merge({ said, dialogue }: Asked): Pending | undefined {
 
 function create({ said, dialogue }: Asked): Pending | undefined {
   const [, name, text = ""] = CREATE.exec(said) ?? [];
-  if (!name || !/\.|^[A-Z]+$/.test(name) || dialogue.survey.paths.includes(name)) return undefined;
+  if (!name || !/\.|^[A-Z]+$/.test(name) || exists(name, dialogue)) return undefined;
   return () => ({
     change: `${making(dirname(name), dialogue)}printf '%s\\n' ${quoted(text.slice(1, -1))} > ${word(name)}`,
   });

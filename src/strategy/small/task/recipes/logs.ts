@@ -4,7 +4,7 @@ import { quoted } from "../../../../shell/quoting.ts";
 import { word } from "../actions/commands.ts";
 import { highest, wordsIn, wordsOf } from "../look/words.ts";
 import { asksHowMany } from "../meaning.ts";
-import type { Asked, Pending } from "./recipe.ts";
+import { type Asked, exists, type Pending } from "./recipe.ts";
 
 /** What people call a field, and the form of its values. */
 const FIELDS: readonly [name: RegExp, form: RegExp][] = [
@@ -27,7 +27,7 @@ export function logQuestion({ said, subject, dialogue }: Asked): Pending | undef
 
 export function logOrder({ said, dialogue }: Asked): Pending | undefined {
   const [, phrase, target = ""] = SAVING.exec(said) ?? [];
-  const pipeline = phrase && !dialogue.survey.paths.includes(target) && pipelineFor(phrase, dialogue);
+  const pipeline = phrase && !exists(target, dialogue) && pipelineFor(phrase, dialogue);
   return pipeline ? () => ({ change: `${pipeline} > ${word(target)}` }) : undefined;
 }
 
@@ -44,7 +44,14 @@ function pipelineFor(said: string, { survey }: Asked["dialogue"]): string | unde
   const words = wordsOf(said.replace(name, " ").replace(TOP, " ").replace(DISTINCT, " "));
   const logs = [...survey.texts]
     .filter(([path]) => path.endsWith(".log"))
-    .map(([path, { text }]) => ({ path, text, rows: text.split("\n").map((line) => line.trim().split(/\s+/)) }))
+    .map(([path, { text }]) => ({
+      path,
+      text,
+      rows: text
+        .trim()
+        .split("\n")
+        .map((line) => line.trim().split(/\s+/)),
+    }))
     .filter(({ rows }) => rows.filter((row) => row.some((field) => form.test(field))).length > 1);
   const [log, ...rivals] = highest(logs, ({ path, text }) => wordsIn(`${path}\n${text}`, words).length);
   if (!log || rivals.length > 0) return undefined;

@@ -66,5 +66,7 @@ function unused(rest: string, { survey }: Dialogue): Picked | undefined {
   const skips = survey.notOwn.map((name) => ` --exclude-dir=${name}`).join("");
   const test = `name=\${file##*/}; grep -rqIF${skips} --exclude='*.log' --exclude="$name" -e "${hasEndings ? "$name" : `\${name%.*}`}" .`;
   const shown = (search: string): string => `${search} | while IFS= read -r file; do ${test} || echo "$file"; done`;
-  return { rest, shown, names: shown };
+  // Nothing mentions a program's entry point or a README either, so only pictures and the like are changed.
+  const names = (search: string): string => `${shown(search)} | grep -iE '[.](png|jpe?g|gif|svg|webp)$'`;
+  return { rest, shown, names };
 }

@@ -1,6 +1,7 @@
 // What the recipes share. A recipe is a command that code writes for a common kind of goal, and it applies only where it
 // accounts for every word. Any other goal is left to the model.
-import { basename, dirname, extname, join } from "node:path";
+import { basename, dirname, extname, join, resolve } from "node:path";
+import { inspect } from "../../../../store/files.ts";
 import { glob, word } from "../actions/commands.ts";
 import type { Dialogue, Plan } from "../dialogue.ts";
 import { referredTo } from "../look/before.ts";
@@ -34,24 +35,57 @@ export interface Meant {
 /** So many names still fit on a command line. */
 const MOST_FILES = 1000;
 
-/** The files that the object of an order stands for. `target` is the folder that they are to go to. */
-export function filesMeant(phrase: string, dialogue: Dialogue, target = ""): Meant | undefined {
+interface Use {
+  /** The folder that they are to go to. */
+  target?: string;
+  /** What they hold is to be lost, so the phrase must single them out. */
+  destroys?: boolean;
+}
+
+/** The files that the object of an order stands for. */
+export function filesMeant(phrase: string, dialogue: Dialogue, { target = "", destroys }: Use = {}): Meant | undefined {
   const { survey, before } = dialogue;
-  const earlier = referredTo(phrase, before);
+  const earlier = referredTo(phrase, before, destroys);
   if (earlier) return { isExact: true, paths: async () => earlier };
   const pick = pickIn(phrase, dialogue);
   const files = survey.listed ? described(pick?.rest ?? phrase, survey, target) : undefined;
-  if (!files) return undefined;
-  const own = new Set([...survey.paths, ...survey.folders]);
-  const isSeen = (path: string): boolean => (files.isByName ? own.has(path) : !/(?:^|\/)\./.test(path));
+  if (!files || (destroys && files.isAll)) return undefined;
+  // What the survey has passed over is installed or built, and a hidden file is meant only where it is named.
+  const own = new Set(survey.paths);
+  const isMeant = (path: string): boolean =>
+    own.has(path) &&
+    dirname(path) !== target &&
+    (!basename(path).startsWith(".") || /hidden/i.test(phrase) || isSpelt(basename(path).slice(1), phrase));
   return {
     isExact: files.isExact,
     async paths(): Promise<string[] | undefined> {
-      const found = await pathsFrom(pick ? pick.names(files.search) : files.search, dialogue);
-      const all = found?.filter((path) => (isSeen(path) || /hidden/i.test(phrase)) && dirname(path) !== target) ?? [];
+      const all = (await pathsFrom(pick ? pick.names(files.search) : files.search, dialogue))?.filter(isMeant) ?? [];
       const paths = pick || all.length < 2 ? all : files.isOne ? titled(all, phrase) : withoutLists(all, phrase);
       return paths.length > 0 && paths.length <= MOST_FILES ? paths.sort() : undefined;
     },
+  };
+}
+
+function isSpelt(name: string, phrase: string): boolean {
+  return phrase.toLowerCase().includes(name.toLowerCase());
+}
+
+/** The survey does not list all that there is. */
+export function exists(path: string, { turn }: Dialogue): boolean {
+  return inspect(resolve(turn.context.shell.cwd, path)) !== undefined;
+}
+
+/** `commandFor` gets the files as operands, and as paths. */
+export function onFiles(
+  meant: Meant | undefined,
+  dialogue: Dialogue,
+  commandFor: (files: string, paths: string[]) => string | undefined,
+): Pending | undefined {
+  if (!meant) return undefined;
+  return async (): Promise<Plan | undefined> => {
+    const paths = await meant.paths();
+    const change = paths && commandFor(operands(paths, dialogue), paths);
+    return change ? { change, operands: paths } : undefined;
   };
 }
 
@@ -95,6 +129,6 @@ export function operands(paths: readonly string[], { survey }: Dialogue): string
 }
 
 /** The start of a command that needs this folder. */
-export function making(folder: string, { survey }: Dialogue): string {
-  return folder === "." || survey.folders.includes(folder) ? "" : `mkdir -p ${word(folder)} && `;
+export function making(folder: string, dialogue: Dialogue): string {
+  return exists(folder, dialogue) ? "" : `mkdir -p ${word(folder)} && `;
 }

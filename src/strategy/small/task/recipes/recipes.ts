@@ -10,10 +10,11 @@ import { GIT_QUESTIONS } from "./git.ts";
 import { HANDLING } from "./handling.ts";
 import { LINES } from "./lines.ts";
 import { logOrder, logQuestion } from "./logs.ts";
+import { NAMES } from "./names.ts";
 import type { Pending, Recipe, Subject } from "./recipe.ts";
 
 const FOR_QUESTIONS: readonly Recipe[] = [...GIT_QUESTIONS, checklistQuestion, logQuestion, ...FACTS];
-const FOR_CHANGES: readonly Recipe[] = [commit, discard, checklistOrder, logOrder, ...LINES, ...HANDLING];
+const FOR_CHANGES: readonly Recipe[] = [commit, discard, checklistOrder, logOrder, ...LINES, ...NAMES, ...HANDLING];
 const ASIDES =
   /^please |,? (?:please|pls)\W*$|(?<=^(?:pack|zip|tar|copy) .*),? (?:but |and )?keep(?:ing)? the originals?\.?$|[.?!]$/gi;
 const LONGEST_GOAL = 160;
@@ -27,8 +28,8 @@ export function recipeFor(
 ): Pending | undefined {
   const { brief, survey, coaching } = dialogue;
   if (!coaching.levers.recipes || survey.paths.length === 0 || brief.length > LONGEST_GOAL) return undefined;
-  // Paths outside the folder, and what an earlier request was about, are beyond what the recipes know.
-  if (/(?<![\w.:/])(?:~|\.\.)?\/\w/.test(brief)) return undefined;
+  // The survey knows only this folder.
+  if (/(?<![\w.:/])(?:~|\.\.|\/\w)/.test(brief)) return undefined;
   const wordings = new Set([...(isEnglish(brief, goal) ? [brief] : []), goal]);
   const fitting = [...wordings].flatMap((wording) => {
     const said = wording.replace(ASIDES, "");

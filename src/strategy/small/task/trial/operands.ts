@@ -1,12 +1,12 @@
 // A command's operands, held against the files that exist. The model knows which program to use. It is careless about
 // quotes and folders, and when it lists files it stops too early or too late.
-import { basename, dirname, extname, join, resolve } from "node:path";
+import { basename, dirname, extname, join } from "node:path";
 import { escapeRegExp } from "../../../../base/text.ts";
-import { inspect } from "../../../../store/files.ts";
 import { ageAsked } from "../../conditions.ts";
 import { word } from "../actions/commands.ts";
 import type { Dialogue } from "../dialogue.ts";
 import type { Survey } from "../look/survey.ts";
+import { exists } from "../recipes/recipe.ts";
 import { type Call, callsIn, merged, sourcesOf, targetOf, textOf, unquoted, withSources } from "./calls.ts";
 import { meantAmong } from "./selection.ts";
 
@@ -86,7 +86,7 @@ function located({ joint, words }: Call, dialogue: Dialogue): Call {
 /** The one file of that name. Where the user has given its folder, no other will do. */
 function placeOf(name: string, dialogue: Dialogue): string | undefined {
   if (!/^[^-/~].*\.\w+$/.test(name)) return undefined;
-  if (exists(name, dialogue)) return name;
+  if (isThere(name, dialogue)) return name;
   const [only, ...more] = dialogue.survey.paths.filter((path) => basename(path) === basename(name));
   return more.length > 0 || (name.includes("/") && dialogue.request.includes(name)) ? undefined : only;
 }
@@ -123,13 +123,13 @@ function withFolder(call: Call, earlier: readonly Call[], dialogue: Dialogue): C
   const isMade = earlier.some(
     ({ words }) => words[0] === "mkdir" && words.some((one) => `${unquoted(one)}/`.startsWith(`${folder}/`)),
   );
-  if (!target || isMade || exists(folder, dialogue) || !dialogue.request.includes(basename(folder))) return [call];
+  if (!target || isMade || isThere(folder, dialogue) || !dialogue.request.includes(basename(folder))) return [call];
   return [
     { joint: call.joint, words: ["mkdir", "-p", word(folder)] },
     { ...call, joint: "&&" },
   ];
 }
 
-function exists(path: string, { turn }: Dialogue): boolean {
-  return path.startsWith("~") || inspect(resolve(turn.context.shell.cwd, path)) !== undefined;
+function isThere(path: string, dialogue: Dialogue): boolean {
+  return path.startsWith("~") || exists(path, dialogue);
 }
