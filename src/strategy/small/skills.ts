@@ -24,7 +24,10 @@ export function toolsFor({ request, functions }: Turn, { near, twin }: Retrieved
   const wanted = new Set(tellingTerms(query));
   const hasRival = near.length > 0 || attachments.length > 0 || aboutKnowledge(task);
   const least = twin || isLocal || needsMachine(task) ? 3 : hasRival ? 2 : 1;
-  const isMeant = ({ name, description }: FunctionSpec): boolean => {
+  const isMeant = ({ name, description, parameters }: FunctionSpec): boolean => {
+    // A text in quotes is there to be used, and this skill takes none.
+    const takesNothing = Object.keys(parameters.properties ?? {}).every((key) => key === "final");
+    if (takesNothing && /(?<!\w)["'].+["']/.test(task) && !task.includes(name)) return false;
     // Their descriptions are full of words such as `log` and `add`, which the folder's files answer to better.
     if (isLocal && GENERAL.includes(name) && query === task) return wanted.has(name);
     const named = tellingTerms(name);

@@ -49,7 +49,7 @@ export function isPlain(request: string): boolean {
     request.length > LONGEST_ORDER ||
     request.includes("\n") ||
     (request.length > LONGEST_QUESTION && onlyAsks(request));
-  const hasOrders = clausesOf(request).filter(({ text }) => IS_ORDER.test(text)).length > 1;
+  const hasOrders = clausesOf(request).some(({ text, joint }) => IS_ORDER.test(text) && /and|then/.test(joint));
   return !isLong && request.split(" ").length > 2 && (IS_ORDER.test(request) || IS_QUESTION.test(request) || hasOrders);
 }
 

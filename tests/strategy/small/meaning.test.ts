@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { rewritten, solverIn } from "./stage.ts";
+import { rewritten, solverWithoutRecipesIn } from "./stage.ts";
 
 const files = {
   "web/site.conf": "listen 8443\n",
@@ -11,7 +11,7 @@ const files = {
   "shop/makers.csv": "name,phone\nAcme Ltd,11\nBrill,22\n",
 };
 
-const solve = solverIn(files);
+const solve = solverWithoutRecipesIn(files);
 
 describe("what the model says that a request means", () => {
   it("leads to the file that has its English words, whichever file the model chose", async () => {
@@ -52,7 +52,7 @@ describe("a pipeline over real files", () => {
   });
 
   it("counts in all files of a pattern, though one has the word in its name", async () => {
-    const logs = solverIn({ "bounce.log": "bounce a\n", "all.log": "ok b\nbounce c\n" });
+    const logs = solverWithoutRecipesIn({ "bounce.log": "bounce a\n", "all.log": "ok b\nbounce c\n" });
     const script = ["Count of the text in *.log", "$ cat *.log | grep bounce | wc -l"];
     const { answer, server } = await logs("how many bounces", script);
     expect([answer, server.requests[1].body.grammar]).toEqual(["2", expect.stringContaining("$ cat *.log |")]);

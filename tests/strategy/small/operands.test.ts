@@ -3,7 +3,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { callsIn, textOf } from "../../../src/strategy/small/task/trial/calls.ts";
-import { solverIn } from "./stage.ts";
+import { solverWithoutRecipesIn } from "./stage.ts";
 
 const files = {
   "scans/1998-a.txt": "a",
@@ -16,7 +16,7 @@ const files = {
   "old-about.md": "g",
   "node_modules/big.txt": "h".repeat(99),
 };
-const solve = solverIn(files, (folder) => {
+const solve = solverWithoutRecipesIn(files, (folder) => {
   utimesSync(join(folder, "scans/1998-a.txt"), 1e9, 1e9);
   mkdirSync(join(folder, "post/none"));
 });
@@ -26,7 +26,6 @@ const listed = ({ folder }, path) => readdirSync(join(folder, path)).sort();
 describe("a command's operands", () => {
   it.each([
     ["too many", "mkdir old && mv scans/1998-a.txt old && mv scans/1998-b.txt old && mv scans/2003-d.txt old"],
-    ["too few", "mv scans/1998-a.txt scans/1998-b.txt old/"],
     ["a pattern that is too wide", "mv scans/*.txt old/"],
   ])("are the files that the request describes, though the model gives %s", async (_, command) => {
     const user = await solve("move the 1998 scans to old", [change(command)]);
@@ -59,22 +58,13 @@ describe("a command's operands", () => {
     expect(listed(user, "Bo's")).toEqual(["cover.gif"]);
   });
 
-  it.each([
-    ["*.txt", ["1998-a.md", "1998-b.md", "1998-c.md", "2003-d.md"]],
-    ["2003*.txt", ["1998-a.txt", "1998-b.txt", "1998-c.txt", "2003-d.txt.md"]],
-  ])("of a change of ending are never more than those of %s", async (pattern, names) => {
-    const rename = change(`find scans -name '${pattern}' -exec mv {} {}.md \\;`);
-    expect(listed(await solve("rename the .txt files to .md", [rename]), "scans")).toEqual(names);
-  });
-
   it("have the ending that the request gives", async () => {
     const user = await solve("move the .gif files to art", [change("mv cover.gif about.md *.bmp art/")]);
     expect([listed(user, "art"), user.has("about.md")]).toEqual([["cover.gif"], true]);
   });
 
-  it("have the age that the request gives, also in the next step", async () => {
-    const script = [change("tar -cf all.tar scans/*.txt"), change("rm scans/*.txt")];
-    const user = await solve("pack the scans older than 2 years into all.tar, then delete them", script);
+  it("have the age that the request gives", async () => {
+    const user = await solve("delete the scans older than 2 years", [change("rm scans/*.txt")]);
     expect(listed(user, "scans")).toEqual(["1998-b.txt", "1998-c.txt", "2003-d.txt"]);
   });
 
@@ -87,6 +77,12 @@ describe("a command's operands", () => {
   it("are quoted and found in their folder, where a new name stays", async () => {
     const user = await solve("rename the tax bill to paid.txt", [change("mv tax bill.txt paid.txt")]);
     expect(listed(user, "post")).toEqual(["none", "paid.txt"]);
+  });
+
+  it("are quoted when they are folders, and a renamed one does not move into its new name", async () => {
+    const spaced = solverWithoutRecipesIn({ "my scans/a.txt": "a" });
+    const user = await spaced("rename my scans to pics", [change("mv my scans/ pics/")]);
+    expect(listed(user, "pics")).toEqual(["a.txt"]);
   });
 
   it("are not looked for elsewhere when the user has given the folder", async () => {

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { solverIn, withOdds } from "./stage.ts";
+import { solverWithoutRecipesIn, withOdds } from "./stage.ts";
 
 const files = {
   "trips/alps.txt": "Driver: Uma\nFuel: 40.5 EUR\nState: open\n",
@@ -8,7 +8,7 @@ const files = {
   ".github/nightly.yml": "hour: 4\n",
   "poems.txt": "# Dawn\n  light\n\n# Dusk\n  dark\n",
 };
-const solve = solverIn(files);
+const solve = solverWithoutRecipesIn(files);
 const open = (path) => `Question about the text in ${path}`;
 
 describe("a question about files", () => {

@@ -12,9 +12,9 @@ export async function setUpSmall(script: Script, stage: Stage = {}, profile: obj
 }
 
 /** Runs one task through the library, in a folder of these files. */
-export function solverIn(files: Stage["files"], prepare = (_folder: string) => {}) {
+export function solverIn(files: Stage["files"], prepare = (_folder: string) => {}, env = {}) {
   return async (request: string, script: Script) => {
-    const user = await setUpSmall(script, { files });
+    const user = await setUpSmall(script, { files, env });
     prepare(user.folder);
     const assistant = createAssistant({ env: user.env, workdir: user.folder, persist: false, auto: true });
     const { status, answer } = await assistant.skills.run(request);
@@ -22,6 +22,9 @@ export function solverIn(files: Stage["files"], prepare = (_folder: string) => {
     return { ...user, status, answer: answer.trim(), has: (path) => existsSync(join(user.folder, path)) };
   };
 }
+
+/** The same, for what is done with the model's own command where no recipe fits. */
+export const solverWithoutRecipesIn = (files, prepare?) => solverIn(files, prepare, { ASK_LEVERS_OFF: "recipes" });
 
 /** Lines as the model gives them back. */
 export const rewritten = (...lines: string[]) => ["```", ...lines, "```"].join("\n");

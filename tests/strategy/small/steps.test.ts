@@ -9,6 +9,8 @@ const solve = solverIn({ "run.out": "a\nb\n" });
 describe("the steps of a request", () => {
   it.each([
     ["Create folders a and b, then zip them.", ["Create folders a and b.", "Zip them."]],
+    ["Make a folder old and move the drafts there", ["Make a folder old.", "Move the drafts there."]],
+    ["find who ordered the kettle and tell me their phone", ["Who ordered the kettle.", "Tell me their phone."]],
     ["Tag it, then push it.", ["Tag it.", "Push it."]],
     ["sort ids.txt and tell me its last line", ["Sort ids.txt.", "Tell me its last line."]],
     ["make a branch tmp and commit this", ["Make a branch tmp and switch to it.", "Commit this."]],
@@ -23,7 +25,8 @@ describe("the steps of a request", () => {
     "Delete the tar and zip files.",
     "Bo has paid, mark him as done",
     "Run the tally and save the output as t.txt",
-    "Make a folder old and move the drafts there",
+    "Create a file notes.txt and write the date into it",
+    "How many rows are there and how many columns are there?",
   ])("%j is one step", (goal) => {
     expect(stepsIn(goal)).toEqual([goal]);
   });
@@ -38,11 +41,11 @@ describe("the steps of a request", () => {
   });
 
   it("are put to the model one at a time, in the user's words", async () => {
-    const script = ["Change to the files: $ cp run.out run.old", "Change to the files: $ rm run.out"];
-    const { status, read, sent, server } = await solve("copy run.out to run.old, then empty run.out", script);
-    expect([status, read("run.old"), read("run.out")]).toEqual(["done", "a\nb\n", ""]);
-    expect(sent(0)).not.toMatch(/empty run/i);
-    expect(sent(1)).toContain("Request: Empty run.out.");
+    const script = ["Change to the files: $ cp run.out run.old", "Change to the files: $ touch run.new"];
+    const { status, read, sent, server } = await solve("copy run.out to run.old, then create run.new", script);
+    expect([status, read("run.old"), read("run.new")]).toEqual(["done", "a\nb\n", ""]);
+    expect(sent(0)).not.toMatch(/run.new/i);
+    expect(sent(1)).toContain("Request: Create run.new.");
     expect(server.requests[0].body.grammar).not.toMatch(/Meaning|Count of/);
   });
 

@@ -8,7 +8,7 @@ import { extractCommand } from "../../command-in-reply.ts";
 import { COMMAND_RULE, readCall, toolRules } from "../notation.ts";
 import { onlyAsks, ordersChange, stepsIn } from "../steps.ts";
 import type { Plan } from "./dialogue.ts";
-import { type Survey, TABLE } from "./look/survey.ts";
+import { LEFTOVER, type Survey, TABLE } from "./look/survey.ts";
 import { wordsOf } from "./look/words.ts";
 import type { Subject } from "./recipes/recipe.ts";
 
@@ -67,7 +67,9 @@ const MOST_PATHS = 150;
 export function grammarOf(options: Options): string {
   const { kinds, survey, request, meaning, only, git, skills, answer, finish } = options;
   const tables = (survey?.paths ?? []).filter((path) => TABLE.test(path));
-  const files = [...new Set([...(survey?.texts.keys() ?? []), ...tables])].slice(0, MOST_PATHS);
+  const files = [...new Set([...(survey?.texts.keys() ?? []), ...tables])]
+    .filter((path) => !LEFTOVER.test(path) || (survey?.scores.get(path) ?? 0) > 0)
+    .slice(0, MOST_PATHS);
   const isNew = (members: readonly string[]): boolean => members.some((path) => !options.without?.has(path));
   const groups = [...(survey?.groups ?? [])].flatMap(([group, members]) => (isNew(members) ? group : []));
   const paths = only === "commands" ? [] : [...files.filter((path) => isNew([path])), ...groups.slice(0, MOST_PATHS)];

@@ -234,6 +234,10 @@ export class Dialogue {
     });
   }
 
+  warn(text: string): void {
+    this.turn.context.emit({ type: "notice", level: "warning", text });
+  }
+
   /** The user waits for seconds, so they see what for. */
   show(text: string): void {
     this.turn.context.emit({ type: "progress", text });

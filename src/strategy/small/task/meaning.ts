@@ -32,7 +32,7 @@ export const isAboutFileFacts: Test = says(
 );
 /** The answer is the names of the files that have something. */
 export const asksWhere: Test = says(
-  /\banywhere\b|^(?:where\b|(?:in )?(?:which|what) (?:\w+ )?(?:file|note|document|script|module)s?\b(?! (?:is|are|was|were|has|have) (?:the|been)))/i,
+  /\banywhere\b|^(?:where\b|what (?:imports|calls|uses|requires) \S+$|(?:in )?(?:which|what) (?:\w+ )?(?:file|note|document|script|module)s?\b(?! (?:is|are|was|were|has|have) (?:the|been)))/i,
 );
 /** Of like files, it wants all that have something. Reading them, the model would name only the first. */
 export const asksWhichHave: Test = says(
@@ -44,11 +44,15 @@ export const picksAmongFinds: Test = says(
 );
 /** The answer is in no file, and comes only from holding some against others. */
 export const compares: Test = says(
-  /\b(?:missing (?:from|in)|compare|against|never (?:used|called|imported|required)|(?:not|n'?t) (?:exist|(?:used|listed|mentioned)\b)|(?:no|without) (?:\w+ )?(?:tests?|files?)\b)/i,
+  /\b(?:missing (?:from|in)|non-?existent|compare|against|never (?:used|called|imported|required)|(?:not|n'?t) (?:exist|(?:used|listed|mentioned)\b)|(?:no|without) (?:\w+ )?(?:tests?|files?)\b)/i,
 );
 /** The lines that a search finds are the answer as they stand. */
 export const asksForFinds: Test = says(
   /^(?:where|any|(?:is|are) there|do(?:es)?|list|find|search|grep|look for|show (?:me )?(?:all|the|where))\b|\b(?:calls?|uses?|imports?|mentions?|contains?|references?|anywhere)\b/i,
+);
+/** There may be several answers, and all are wanted. */
+export const asksForList: Test = says(
+  /^(?!.*\b(?:not?|\w+n'?t|most|least|last|first|\w{3,}est|than|over|under)\b)(?:which|whose|who|what \w+s|list|find|any)\b/i,
 );
 /** They are strewn over the code. */
 export const asksForNotes: Test = says(
@@ -92,7 +96,7 @@ export const removesText: Test = says(
   /\b(?:remov|delet|drop|rid\b|strip|eras|clean|clear|discard|cut\b|tak\w+\b.* o(?:ut|ff)\b|no longer|dedup|duplicat)/i,
 );
 export const onlyAdds: Test = says(
-  /^(?!.*\b(?:instead|replac|back\b|at \d))(?:(?:add|append|insert|include|put|log|record|note)\b|.*\b(?:git)?ignores?\b)/i,
+  /^(?!.*\b(?:instead|replac|back\b|at \d|mode\b))(?:(?:add|append|insert|include|put|log|record|note)\b|.*\b(?:git)?ignores?\b)/i,
 );
 /** It orders something done to files as wholes. */
 export const handlesFiles: Test = says(

@@ -36,6 +36,13 @@ type Progress =
   | { type: "problem"; problem: string; tried: string; writer?: Writer }
   | { type: "revise"; wish: string };
 
+interface Changing {
+  change: string;
+  operands?: string[];
+  /** Who has written the command. Code writes that of an edit, from the model's lines. */
+  by: "model" | "edit" | "recipe";
+}
+
 /** A small model that has failed this often at one goal is guessing. */
 const MOST_PROBLEMS = 3;
 const ONLY_SAYS = /^(?:echo|printf|true|:)\b[^$`>|&;]*$/;
@@ -167,7 +174,7 @@ class Work {
     if ("call" in plan && this.#later.length > 0) return { type: "part", output: shorten(plan.output, GLIMPSE) };
     if ("call" in plan) return this.#answer(yield* this.#step(calling(plan.call)), tried);
     if ("written" in plan) return yield* this.#command(this.#chooser.mended(plan.written), choice.kind, plan.writer);
-    if ("change" in plan) return yield* this.#change(plan.change, 1, true, plan.operands);
+    if ("change" in plan) return yield* this.#change({ ...plan, by: choice.action === "recipe" ? "recipe" : "edit" });
     if ("show" in plan) return yield* this.#show(plan, tried);
     return this.#answer(yield* this.#step(calling(commandCall(plan.read))), tried, plan.path);
   }
@@ -199,10 +206,7 @@ class Work {
     }
     const progress = trial.reads
       ? yield* this.#read(trial, kind !== "Count" && wantsWords(dialogue.goal), `$ ${trial.command}`)
-      : yield* this.#change(
-          trial.command,
-          trial.command.replace(/^text=.*/, "").split(/&&|; (?!do|done|then|fi)/).length,
-        );
+      : yield* this.#change({ change: trial.command, by: "model" });
     return progress.type === "problem" ? { ...progress, writer } : progress;
   }
 
@@ -232,14 +236,17 @@ class Work {
     return this.#answer(step, tried);
   }
 
-  async *#change(command: string, parts: number, isEdit = false, given?: string[]): Moves<Progress> {
+  async *#change({ change: command, operands: given, by }: Changing): Moves<Progress> {
+    const isEdit = by !== "model";
+    const parts = isEdit ? 1 : command.replace(/^text=.*/, "").split(/&&|; (?!do|done|then|fi)/).length;
     const final = this.#now.revised || this.#isAllDone(command, parts, isEdit);
     const operands = given ?? (this.#later.length > 0 ? await operandsOf(command, this.dialogue) : []);
     this.#now.owesChange = true;
     const step = yield* this.#step(calling(commandCall(command, final)));
     const tried = `$ ${command}`;
     if (step.status !== "done") return this.#setback(step, tried);
-    if (step.details?.unchanged) return { type: "problem", problem: "That changed nothing.", tried };
+    if (step.details?.unchanged && by !== "recipe") return { type: "problem", problem: "That changed nothing.", tried };
+    if (step.details?.unchanged && final) return { type: "end", move: this.#say("It was like that already.") };
     this.#now.owesChange = false;
     this.#done.push(command);
     this.#parts += parts;

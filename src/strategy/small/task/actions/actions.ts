@@ -21,7 +21,7 @@ import {
 } from "../meaning.ts";
 import { searchCommand, sieveCommand, word } from "./commands.ts";
 import { edit } from "./edit.ts";
-import { extract } from "./extract.ts";
+import { extract, withOtherSeparator } from "./extract.ts";
 import { askForAnyCommand, askForCommand, newFile } from "./pipeline.ts";
 import { query } from "./query.ts";
 import { readingOf } from "./reading.ts";
@@ -37,14 +37,14 @@ export async function planFor(choice: Choice, dialogue: Dialogue): Promise<Plan>
     choice.kind !== "Change" &&
     !isOfTable &&
     dialogue.isShort &&
-    compares(dialogue.goal) &&
+    compares(`${dialogue.brief} ${dialogue.goal}`) &&
     !wantsWords(dialogue.goal)
   )
     return { problem: "No one file says that. Compare them with a command." };
   if (choice.action === "search") {
     const command = placesIn(dialogue, choice.text) ?? search(choice.text, dialogue);
     const { goal } = dialogue;
-    return picksAmongFinds(goal) || asksForSum(goal) || !asksForFinds(goal)
+    return picksAmongFinds(goal) || asksForSum(goal) || !asksForFinds(goal) || dialogue.seen.size > 0
       ? { read: command, path: "." }
       : { show: command };
   }
@@ -56,7 +56,9 @@ export async function planFor(choice: Choice, dialogue: Dialogue): Promise<Plan>
   const paths = choice.settled ? [choice.path] : scopeOf(choice.path, kind, dialogue);
   for (const path of paths) dialogue.seen.add(path);
   const [path = choice.path] = paths;
-  const isTable = paths.length === 1 && TABLE.test(path) && dialogue.survey.paths.includes(path);
+  const headers = new Set(paths.map((one) => dialogue.survey.texts.get(one)?.text.split("\n")[0]));
+  const isTable =
+    (kind === "Change" ? paths.length : headers.size) === 1 && TABLE.test(path) && dialogue.survey.paths.includes(path);
   const isText = dialogue.survey.texts.has(path);
   if (isTable && kind !== "Change")
     return isText && asksForColumns(dialogue.goal) ? { show: `head -n 1 ${word(path)}` } : query(path, kind, dialogue);
@@ -68,6 +70,8 @@ export async function planFor(choice: Choice, dialogue: Dialogue): Promise<Plan>
 function changeTo(paths: readonly string[], isTable: boolean, dialogue: Dialogue): Promise<Plan> {
   const { survey, goal, brief } = dialogue;
   const made = newFile(dialogue);
+  const change = isTable && !made && withOtherSeparator(paths[0] ?? "", dialogue);
+  if (change) return Promise.resolve({ change });
   if (made) return isTable ? extract(paths[0] ?? "", made, dialogue) : askForCommand(paths, "Change", dialogue);
   return edit(isEverywhere(`${brief} ${goal}`) ? [...survey.texts.keys()] : paths, dialogue);
 }

@@ -41,9 +41,9 @@ export function treeCommand(pattern: string): string {
   return `find ${word(dirname(pattern))} -type f -name ${quoted(basename(pattern))} -exec cat {} +`;
 }
 
-/** The file is written only once the whole pipeline has worked, and keeps its mode and its links. */
+/** The file is written only once the whole pipeline has worked and has printed something, and keeps its mode and its links. */
 export function writeBackCommand(pipeline: string, path: string): string {
-  return `text=$(${pipeline}) && printf '%s\\n' "$text" > ${word(path)}`;
+  return `text=$(${pipeline}) && [ -n "$text" ] && printf '%s\\n' "$text" > ${word(path)}`;
 }
 
 /** `skipped` are folders of installed or built files. */

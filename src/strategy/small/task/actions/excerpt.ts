@@ -32,6 +32,13 @@ export function excerptOf(paths: readonly string[], dialogue: Dialogue): Line[] 
   const all = paths.flatMap((path) => linesOf(path, words, dialogue));
   const telling = words.filter(({ pattern }) => !paths.every((path) => pattern.test(path)));
   const matches = bestMatches(all, telling.length > 0 ? telling : words);
+  const best = matches.find(({ isBest }) => isBest)?.text ?? "";
+  const unseen = paths
+    .flatMap((path) => survey.texts.get(path)?.text.split("\n") ?? [])
+    .filter((text) => !isShown(text, dialogue));
+  // An edit that passed over the very line that is meant would change another, or only some.
+  if (unseen.some((text) => hasWord(text, telling) && wordsIn(text, words).length >= wordsIn(best, words).length))
+    return undefined;
   const holders = [...new Set(matches.flatMap(({ places }) => places.map(({ path }) => path)))];
   if (holders.length <= 1 && (paths.length === 1 || holders.length === 1)) {
     const [path = ""] = holders.length > 0 ? holders : paths;
@@ -44,14 +51,19 @@ export function excerptOf(paths: readonly string[], dialogue: Dialogue): Line[] 
   return distinct.size > 0 && distinct.size <= MOST_LINES ? [...distinct.values()] : undefined;
 }
 
-/** Blank lines and secrets are left out, so the model can neither lose nor see them. */
-function linesOf(path: string, words: readonly Word[], { survey, coaching }: Dialogue): Line[] {
-  return (survey.texts.get(path)?.text ?? "")
+function linesOf(path: string, words: readonly Word[], dialogue: Dialogue): Line[] {
+  return (dialogue.survey.texts.get(path)?.text ?? "")
     .split("\n")
     .map((whole, at) => ({ text: whole.trimEnd(), places: [{ path, number: at + 1 }] }))
-    .filter(({ text }) => text && text.length <= LONGEST_LINE && !text.startsWith(FENCE[0] ?? ""))
-    .filter(({ text }) => !/[\0-\x08\x0b-\x1f]/.test(text) && !coaching.place.holdsSecret(text))
+    .filter(({ text }) => isShown(text, dialogue))
     .map((line) => ({ ...line, isAskedFor: hasWord(line.text, words) }));
+}
+
+/** Blank lines and secrets are left out, so the model can neither lose nor see them. */
+function isShown(line: string, { coaching }: Dialogue): boolean {
+  const isPlain =
+    line.length <= LONGEST_LINE && !line.startsWith(FENCE[0] ?? "") && !/[\0-\x08\x0b\x0c\x0e-\x1f]|\r./.test(line);
+  return line.trim() !== "" && isPlain && !coaching.place.holdsSecret(line);
 }
 
 /** The lines that have the rarest of the words, or nearly as much. */

@@ -14,6 +14,7 @@ import { columnName, describe, forTables, runQuery, sampleOf } from "./query.ts"
 const SELECT = /^SELECT (.+?) FROM \S+(?: WHERE (.+?))?( ORDER BY .+?)?;?$/;
 const ORDER = /^ ORDER BY (.+?)(?: ASC|( DESC))?$/;
 const TEST = /("[^"]+"|\w+) (=|!=|<>|[<>]=?|LIKE) ('(?:[^']|'')*'|-?[\d.]+|"[^"]+"|\w+)| (AND|OR) /g;
+const SEPARATORS: Record<string, string> = { comma: ",", semicolon: ";", tab: "\t" };
 const SIGNS: Record<string, string> = { "=": "==", "<>": "!=", AND: " && ", OR: " || " };
 
 /** The model says which rows are to go, and the others are written back. */
@@ -81,6 +82,19 @@ async function withoutRows(path: string, separator: string, test: string, dialog
   const left = test && !text.includes('"') ? Number((await dialogue.tryRead(`${awk} | wc -l`))?.excerpt) : 0;
   const isSome = left > 1 && left < text.trimEnd().split("\n").length;
   return isSome ? { change: writeBackCommand(awk, path) } : { problem: "That finds no rows." };
+}
+
+/** The model guesses which separator a table has now. */
+export function withOtherSeparator(path: string, { goal, survey }: Dialogue): string | undefined {
+  const { text = "", whole } = survey.texts.get(path) ?? {};
+  const [old] = /[,;\t]/.exec(text) ?? [];
+  const named = goal.toLowerCase().match(/\b(?:comma|semicolon|tab)(?=s?\b)/g) ?? [];
+  const changed = named.map((name) => SEPARATORS[name]).findLast((sign) => sign !== old);
+  if (!whole || !old || !changed || text.includes(changed) || text.includes('"')) return undefined;
+  return writeBackCommand(
+    `tr ${[old, changed].map((sign) => quoted(sign.replace("\t", "\\t"))).join(" ")} < ${word(path)}`,
+    path,
+  );
 }
 
 function comparison(field: string, sign: string, value: string): string {

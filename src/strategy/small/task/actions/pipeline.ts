@@ -82,9 +82,9 @@ function intoFile(pipeline: string, path: string, dialogue: Dialogue): string {
   return made ? `${filter} > ${word(made)}` : (writtenBack(filter, path) ?? pipeline);
 }
 
-/** A count is never a file's new text. */
+/** A count is never a file's new text, and `sort -o` writes the file itself. */
 export function writtenBack(filter: string, path: string): string | undefined {
-  return /\bwc\b|\bgrep -\w*c/.test(filter) ? undefined : writeBackCommand(filter, path);
+  return /\bwc\b|\bgrep -\w*c|\bsort\b[^|]* -\w*o/.test(filter) ? undefined : writeBackCommand(filter, path);
 }
 
 /** The folders below have such files too, and the request does not spare them. */

@@ -8,7 +8,7 @@ import { oneOf, wordsStart } from "../choice.ts";
 import type { Dialogue, Plan } from "../dialogue.ts";
 import { isRecords } from "../look/scope.ts";
 import { hasWord, type Word, wordsIn, wordsOf } from "../look/words.ts";
-import { asksForSum, asksHowMany } from "../meaning.ts";
+import { asksForList, asksForSum, asksHowMany } from "../meaning.ts";
 import { doubtfulReadingText, NOT_THERE, readingText } from "../prompt.ts";
 import { linesCommand, readCommand } from "./commands.ts";
 
@@ -57,12 +57,9 @@ export async function answerFrom(
   path: string | undefined,
   dialogue: Dialogue,
 ): Promise<{ answer: string } | { problem: string }> {
-  const { request, goal, words, survey, turn } = dialogue;
+  const { request, goal, words, survey } = dialogue;
   const whole = readable(output);
-  if (whole.length > READING) {
-    const text = "The small model reads only the start and the end of that output.";
-    turn.context.emit({ type: "notice", level: "warning", text });
-  }
+  if (whole.length > READING) dialogue.warn("The small model reads only the start and the end of that output.");
   const text = shorten(whole, READING, { mark: "\n[…]\n", tail: READING * 0.3 });
   const material = path ? `${path}:\n${text}` : outputText(text);
   const isDoubtful = !wantsWords(goal) && (dialogue.isGuessing || !hasWord(material, words));
@@ -93,9 +90,23 @@ export async function answerFrom(
   const known = new Set(`${stated.join(" ")} ${request}`.match(/\d+/g)?.map(Number));
   const figures = answer.replace(/^\s*\d+\. /gm, "").match(/\d+/g) ?? [];
   const figure = figures.find((digits) => !known.has(Number(digits)));
-  if (!figure) return { answer };
-  const sum = asksForSum(goal) ? await sumFrom(answer, material, dialogue) : undefined;
+  if (!figure) return { answer: allOf(answer, text, path, dialogue) };
+  const sum = asksForSum(goal) || answer.includes(" + ") ? await sumFrom(answer, material, dialogue) : undefined;
   return sum ? { answer: sum } : { problem: `${figure} is not in it. Work it out with a command.` };
+}
+
+/** Where several lines fit the question alike, it gives one of them and stops. */
+function allOf(answer: string, text: string, path: string, { goal, words }: Dialogue): string {
+  const lines = text.split("\n").filter((line) => line.trim() && !/^(?:#|==>)/.test(line));
+  const telling = wordsIn(lines.join("\n"), words).filter(({ pattern }) => !pattern.test(path));
+  const fitting = lines.filter((line) => telling.length > 0 && wordsIn(line, telling).length === telling.length);
+  const ownWords = (line: string): Word[] =>
+    wordsOf(line).filter(
+      (one) => /\D/.test(one.text) && fitting.filter((other) => one.pattern.test(other)).length === 1,
+    );
+  const given = fitting.filter((line) => hasWord(answer, ownWords(line)));
+  const isCutShort = given.length > 0 && given.length < fitting.length && fitting.length < lines.length;
+  return asksForList(goal) && isCutShort && fitting.length <= MOST_OTHER_LINES ? fitting.join("\n") : answer;
 }
 
 /** It can pick the figures to add, but it cannot add them. */

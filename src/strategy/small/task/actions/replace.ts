@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import { escapeRegExp } from "../../../../base/text.ts";
 import { quoted } from "../../../../shell/quoting.ts";
 import type { Dialogue, Plan } from "../dialogue.ts";
-import { isEverywhere, isForAll } from "../meaning.ts";
+import { isEverywhere, isForAll, onlyAdds } from "../meaning.ts";
 import { replaceCommand, word } from "./commands.ts";
 import { edit } from "./edit.ts";
 
@@ -13,6 +13,7 @@ const KIND = "(?:method|function|variable|class|typo|word|name|of|the|all|every)
 const REPLACEMENT = new RegExp(`${VERB}(.*?) ${SAID}(?: ${KIND})? (?:with|to|->|→) ${SAID}(.*)`, "i");
 /** Anything else after the new text may be more of it. */
 const ENDS = /^(?:$|[,.;:]| (?:in|inside|under|across|throughout|everywhere|wherever|and|but|except|too)\b)/i;
+const NAME = /@\w+|\w+(?:[._@-]\w+)+|\w*_\w+|\b[A-Za-z][a-z]+[A-Z]\w*/g;
 const CONDITION = /\b(?:for|of|where|when|if|only|first|last|line)\b/i;
 const EXCEPT = /\b(?:except|excluding|other than|apart from|but not|leav\w+|without)\b/i;
 const LANGUAGES: Record<string, string> = { python: "py", markdown: "md", javascript: "js", typescript: "ts" };
@@ -20,7 +21,20 @@ const LANGUAGES: Record<string, string> = { python: "py", markdown: "md", javasc
 const MOST_SEARCHED = 1000;
 
 /** The two texts, where the user has spelt both out and means every place. */
-export function replacementFor({ goal, request, survey }: Dialogue): { old: string; new: string } | undefined {
+export function replacementFor(dialogue: Dialogue): { old: string; new: string } | undefined {
+  return speltOut(dialogue) ?? oneForAnother(dialogue);
+}
+
+/** In any wording, the request has just two names, such as `get_rows` or an address, and the files have only the first. */
+function oneForAnother({ brief, goal, survey }: Dialogue): { old: string; new: string } | undefined {
+  const names = [...new Set(brief.match(NAME))].filter((name) => !survey.paths.some((path) => path.includes(name)));
+  const isThere = (name: string): boolean => [...survey.texts.values()].some(({ text }) => text.includes(name));
+  const [[old, ...others], [changed, ...more]] = [names.filter(isThere), names.filter((name) => !isThere(name))];
+  const isMeant = isForAll(`${brief} ${goal}`) && !onlyAdds(goal) && others.length + more.length === 0;
+  return old && changed && isMeant ? { old, new: changed } : undefined;
+}
+
+function speltOut({ goal, request, survey }: Dialogue): { old: string; new: string } | undefined {
   const [, verb = "", before = "", ...groups] = REPLACEMENT.exec(goal) ?? [];
   const [old, changed, rest = ""] = [groups.slice(0, 4).find(Boolean), groups.slice(4, 8).find(Boolean), groups[8]];
   if (!old || !changed || !request.includes(old) || !request.includes(changed) || !ENDS.test(rest)) return undefined;
@@ -44,6 +58,9 @@ export async function replace(old: string, changed: string, dialogue: Dialogue):
   // "Set the version to 2" does not mean that the word itself is to go, so the model must see those lines.
   const formOf = (text: string): string => `${/^\d/.test(text)} ${/\w\.[a-z]/.test(text)}`;
   if (old === changed || formOf(old) !== formOf(changed) || touchesSecret) return edit(paths, dialogue);
+  const secrets = survey.paths.filter((path) => !survey.readable.includes(path) && /env/.test(basename(path)));
+  if (secrets.length > 0 && isForAll(dialogue.brief))
+    dialogue.warn(`${secrets.join(" and ")} may hold secrets, and was not searched.`);
   return { change: replaceCommand(old, changed, paths, coaching.tools) };
 }
 

@@ -12,7 +12,7 @@ export interface Change {
   text: string[];
 }
 
-type Asked = Pick<Dialogue, "goal" | "request" | "words">;
+type Asked = Pick<Dialogue, "goal" | "request" | "words" | "wording">;
 
 /** The changes that the request accounts for, and how many others there are. */
 export async function changesIn(
@@ -24,11 +24,15 @@ export async function changesIn(
   const last = lines.at(-1);
   // Rows go at a table's end, and so do lines that come with none to place them by.
   const isUnplaced = fresh.length === written.length && !/^\s/.test(last?.text ?? "");
-  const goesLast = onlyAdds(asked.goal) && (isUnplaced || TABLE.test(last?.places[0]?.path ?? ""));
+  // "Add" in the model's English may be its word for a change to a line that is there.
+  const adds =
+    onlyAdds(asked.goal) &&
+    (onlyAdds(asked.wording) || !lines.some(({ isBest }) => isBest) || written.length !== lines.length);
+  const goesLast = adds && (isUnplaced || TABLE.test(last?.places[0]?.path ?? ""));
   if (last && goesLast && fresh.length > 0 && fresh.length < Math.max(2, lines.length))
     return { changes: [{ line: last, text: [last.text, ...fresh] }], others: 0 };
 
-  const all = (await aligned(written, lines, onlyAdds(asked.goal))).map((change) => withoutOld(change, asked.goal));
+  const all = (await aligned(written, lines, adds)).map((change) => finished(change, asked));
   const isPartial = fresh.length > 0 && all.some(({ line, text }) => text.length === 0 && !line.isAskedFor);
   const mayRemove = removesText(asked.goal) && !isPartial;
   const meant = all.filter(({ line, text }) => text.length > 0 || (mayRemove && line.isAskedFor));
@@ -71,8 +75,18 @@ async function aligned(written: readonly string[], lines: readonly Line[], onlyA
   return result.filter(({ line, text }) => text.join("\n") !== line.text);
 }
 
-/** Told to alter a line, it sometimes gives both the old one and the new. */
-function withoutOld({ line, text }: Change, goal: string): Change {
+/** Told to alter a line, it may give both the old one and the new. Told to remove one, it may leave its name. */
+function finished({ line, text }: Change, { goal, words }: Asked): Change {
+  const [rest = ""] = text;
+  if (
+    removesText(goal) &&
+    text.length === 1 &&
+    /[:=]\s*$/.test(rest) &&
+    line.text.startsWith(rest.trimEnd()) &&
+    rest !== line.text &&
+    hasWord(rest, words)
+  )
+    return { line, text: [] };
   const [changed = "", ...more] = text.filter((one) => one !== line.text);
   const isAltered = more.length === 0 && shared(line.text, changed) * 4 >= partsOf(line.text).length * 3;
   const alters = /^(?:mark|set|change|update|fix|correct|raise|lower)\b/i.test(goal);

@@ -47,7 +47,7 @@ const LOOSE_TYPES: Record<string, readonly string[]> = {
 };
 const MONTHS = "january february march april may june july august september october november december".split(" ");
 const FILLER =
-  /^(?:the|a|an|all|every|each|any|my|our|of|in|inside|under|from|for|this|that|which|are|is|whole|entire|current|here|just|only|files?|filenames?|names?|ones?|folders?|director(?:y|ies)|dir|everywhere|recursively|everything|anything|subfolders|including)$/;
+  /^(?:the|a|an|all|every|each|any|my|our|of|in|inside|under|from|for|by|too|this|that|which|are|is|whole|entire|current|here|just|only|files?|filenames?|names?|ones?|folders?|director(?:y|ies)|dir|everywhere|recursively|everything|anything|subfolders|including)$/;
 const SPARING = /,? \(?(?:but not|but keep|except(?: for)?|excluding|other than|apart from|not counting|without) /i;
 const TOKEN = /"[^"]+"|'[^']+'|[^\s,()]+/g;
 
@@ -142,10 +142,12 @@ function clueFor(token: string, { isAlone, isPlace, isChange }: Use, survey: Sur
   const one = singular(lower);
   const endings = endingsOf(lower, survey);
   const isFolder = folders.some((folder) => singular(basename(folder).toLowerCase()) === one);
+  const [spaced, ...rivals] = folders.filter((folder) => basename(folder).toLowerCase().split(/[ _-]/).includes(lower));
   // "The logs" are what the folder of that name has, and "the photos" are all there are.
   if (isFolder && (isPlace || endings.length === 0 || (one !== lower && !Object.hasOwn(TYPES, one))))
     return { folder: one };
   if (endings.length > 0) return { endings };
+  if (spaced && rivals.length === 0 && !isPartOfNames(one, paths)) return { folder: spaced };
   const loose = looseType(one, survey);
   if (loose && !isAlone) return loose;
   const names = [one, ...datesOf(lower)].filter((name) => isPartOfNames(name, paths));
@@ -169,7 +171,7 @@ function endingsOf(token: string, { paths }: Survey): string[] {
 }
 
 /** How a month may be written in a name. */
-function datesOf(token: string): string[] {
+export function datesOf(token: string): string[] {
   const month = MONTHS.findIndex((name) => name === token || name.slice(0, 3) === token);
   return month < 0 ? [] : [token.slice(0, 3), `-${String(month + 1).padStart(2, "0")}-`];
 }

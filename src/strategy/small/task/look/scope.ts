@@ -4,7 +4,7 @@ import { basename, dirname, extname, join } from "node:path";
 import { glob, word } from "../actions/commands.ts";
 import type { Kind } from "../choice.ts";
 import type { Dialogue } from "../dialogue.ts";
-import { aggregates, asksHowMany, endPicked, isForAll, picksOne } from "../meaning.ts";
+import { aggregates, asksHowMany, endPicked, isForAll, picksOne, savesApart } from "../meaning.ts";
 import { groupOf, type Survey, TABLE } from "./survey.ts";
 import { highest, wordsIn } from "./words.ts";
 
@@ -52,6 +52,11 @@ export function scopeOf(chosen: string, kind: Kind | undefined, dialogue: Dialog
   const isGroup = groups.has(chosen);
   const subject = kind === "Change" && subjectOf(dialogue);
   if (subject) return [subject];
+  // Nobody edits a log.
+  const isLog = (path: string): boolean => /\.log\b/.test(path) && !/\blogs?\b|errors?\b/i.test(`${brief} ${goal}`);
+  const edited =
+    kind === "Change" && isLog(chosen) && [...texts.keys()].find((path) => !isLog(path) && scoreOf(path) > 0);
+  if (edited && !savesApart(goal)) return [edited];
   const recurring = !isGroup && asksHowMany(goal) && !TABLE.test(chosen) && whereCounted(chosen, dialogue);
   if (recurring) return [recurring];
   if (!isGroup && (!texts.has(chosen) || dialogue.request.includes(basename(chosen)))) return [chosen];

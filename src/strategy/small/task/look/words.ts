@@ -24,7 +24,7 @@ export function wordsOf(request: string): Word[] {
   const start = request.slice(0, 1000);
   // "500s" and "404ing" are about the number.
   const telling = start
-    .replace(/(?<=\b\d{3})(?:s|ing|ed)\b/g, "")
+    .replace(/(?<=\b\d{3})(?:s|ing|'?e?d)\b/g, "")
     .replace(/\b\d+(?:\.\d+){2,}\b/g, " ")
     .replace(COMMON, " ");
   const stems = terms(telling).filter((term) => term.length > 1 || /[^\0-\x7f]/.test(term));

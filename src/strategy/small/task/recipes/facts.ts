@@ -5,26 +5,31 @@ import { word } from "../actions/commands.ts";
 import type { Plan } from "../dialogue.ts";
 import { conditionsIn } from "../look/attributes.ts";
 import { described } from "../look/described.ts";
-import { wordsOf } from "../look/words.ts";
+import { TABLE } from "../look/survey.ts";
+import { highest, wordsIn, wordsOf } from "../look/words.ts";
 import { asksHowMany } from "../meaning.ts";
-import { pickIn } from "./picks.ts";
+import { pickIn, SAME } from "./picks.ts";
 import { type Asked, operands, type Pending, pathsFrom, type Recipe } from "./recipe.ts";
 
 /** The words of a question that do not say which files it is about. */
 const ASKING =
-  /\b(?:how many|how much|(?:the )?(?:total )?number of|count(?! *$)|what'?s?|which|where'?s?|find|list|show|tell|give|me|is|are|was|were|there|do|does|did|i|we|have|has|got|exist|in total|altogether|right now|so far|written|saved|located|stored)\b|[?:]/gi;
+  /\b(?:how many|how much|(?:the )?(?:total )?number of|count(?! *$)|what'?s?|which|where'?s?|(?:look at|go through|check|compare) (?=.* and tell)|and (?=tell)|find|list|show|tell|give|me|is|are|was|were|there|do|does|did|i|we|have|has|got|exist|in total|altogether|right now|so far|written|saved|located|stored)\b|[?:]/gi;
 const SIZE = /\b(?:how (?:big|large)|(?:total )?size|(?:disk )?space|room|tak(?:es?|ing)(?: up)?|us(?:es?|ing))\b/gi;
 const LAST_DOWNLOAD = /\b(?:just|(?:last|latest|most recent)(?: thing| file)?(?: i)?) download(?:ed)?\b/i;
 const INSIDE = /^(?:what(?:'?s| is| files are) (?:in|inside)|(?:list|show)(?: me)? the contents of) (.+)/i;
+const DANGLING =
+  /\b(?:broken|dead|dangling) (?:links?|references?)|^(?=.*\b(?:link|point|refer|call)).*(?:(?:not|n'?t) exist|non-?existent)/i;
+/** As both JavaScript and grep read it. */
+const REFERENCE = /[A-Za-z0-9_-]+\.(md|png|jpe?g|gif|svg|pdf|sh|html|css)|\[\[[A-Za-z0-9 _-]+\]\]/;
 const HAVING =
-  /^(?:which|what|how many|(?:are there )?any) (.+?) (?:are|is|ha(?:ve|s)|(?:use|mention|contain|need|import|include|lack)s?|do(?:es)?(?: not|n'?t)|(?:are|is)n'?t|with(?:out)?)\b(.+)/i;
+  /^(?:which|what|how many|(?:are there )?any|find|list)(?: of)? (.+?) (?:that )?(?:are|is|ha(?:ve|s)|(?:use|mention|contain|need|import|include|lack)s?|do(?:es)?(?: not|n'?t)|(?:are|is)n'?t|with(?:out)?)\b(.+)/i;
 const NEGATION = /\b(?:no|not|without|lacks?|missing)\b|n'?t (?=\w)(?<=(?:do|does|are|is)n'?t )/i;
 /** Each of these holds several things, so to count the things is not to count the files. */
 const HOLDS_MANY = /\.(?:csv|tsv|json|log|xlsx|py|[jt]sx?|go|rs|java|rb|c|php)$/;
 const MOST_LISTED = 40;
 const NONE = "There are none.";
 
-export const FACTS: readonly Recipe[] = [ofArchive, ofFolders, ofFiles, having];
+export const FACTS: readonly Recipe[] = [ofArchive, dangling, ofFolders, ofFiles, having, byName];
 
 function ofArchive({ said, dialogue }: Asked): Pending | undefined {
   const [, phrase] = INSIDE.exec(said) ?? [];
@@ -35,6 +40,22 @@ function ofArchive({ said, dialogue }: Asked): Pending | undefined {
     const program = path.endsWith(".zip") ? "unzip -Z1" : /\.(?:tar(?:\.\w+)?|tgz)$/.test(path) && "tar -tf";
     return program && more.length === 0 ? { show: `${program} ${word(path)}` } : undefined;
   };
+}
+
+/** The names of files that some texts give, and that no file has. */
+function dangling({ said, dialogue }: Asked): Pending | undefined {
+  const { survey, words } = dialogue;
+  if (!DANGLING.test(said) || asksHowMany(said) || !survey.complete) return undefined;
+  const texts = [...survey.texts].filter(([path, { text }]) => !path.endsWith(".log") && REFERENCE.test(text));
+  const paths = highest(
+    texts.map(([path]) => path),
+    (path) => wordsIn(path, words).length,
+  );
+  const names = `grep -ohE ${quoted(REFERENCE.source)} ${operands(paths, dialogue)} | tr -d '[]' | sort -u`;
+  const test = `find . -iname "$name" -o -iname "$name.md" | grep -q . || echo "$name"`;
+  return paths.length > 0
+    ? () => ({ show: `${names} | while IFS= read -r name; do ${test}; done`, none: NONE })
+    : undefined;
 }
 
 function ofFolders({ said, dialogue }: Asked): Pending | undefined {
@@ -54,19 +75,17 @@ function ofFiles({ said, subject, dialogue }: Asked): Pending | undefined {
   const pick = pickIn(said.replace(LAST_DOWNLOAD, "newest file"), dialogue);
   const isOfSize = !pick && /\bhow (?:big|large)\b|\b(?:size|space|room)\b/i.test(said);
   const phrase = (pick?.rest ?? said).replace(isOfSize ? SIZE : /$^/, " ").replace(ASKING, " ");
-  const files = described(phrase, survey);
+  const isOfCopies = SAME.test(said) && subject === "files";
+  const files = described(phrase, survey) ?? (isOfCopies ? described("files", survey) : undefined);
   const counts = asksHowMany(said) && !isOfSize;
   const isOfWholes = pick || isOfSize || counts || conditionsIn(phrase).tests.length > 0;
-  if (
-    !files ||
-    subject === "git" ||
-    INSIDE.test(said) ||
-    !(isOfWholes || (subject === "files" && /^(?:wh|find|list|any)/i.test(said)))
-  )
-    return undefined;
+  const isListing = /^(?:wh|find|list|any)/i.test(said) && !INSIDE.test(said);
+  if (!files || subject === "git" || !(isOfWholes || isListing)) return undefined;
   return async (): Promise<Plan | undefined> => {
     const paths = await pathsFrom(files.search, dialogue);
     const mayBeInside = !files.isExact && (paths?.length === 1 || paths?.some((path) => HOLDS_MANY.test(path)));
+    // Only of a file that cannot be read is the name all there is to tell.
+    if (!isOfWholes && subject !== "files" && paths?.some((path) => survey.texts.has(path))) return undefined;
     if (mayBeInside && (counts || subject === "text")) return undefined;
     if (isOfSize) return { show: `${files.search} -exec ${du(coaching.tools)} -c {} + | tail -n 1`, none: NONE };
     const show = pick ? pick.shown(files.search) : files.search;
@@ -98,6 +117,20 @@ function having({ said, dialogue }: Asked): Pending | undefined {
     const grep = `grep -${NEGATION.test(said) ? "L" : "l"}iE -e ${quoted(sought)} ${operands(paths, dialogue)}`;
     return asksHowMany(said) ? { show: `${grep} | wc -l` } : { show: grep, none: NONE };
   };
+}
+
+/** Most of the goal's words are in the names of files that cannot be read, so those names are all there is to show. */
+function byName({ said, subject, dialogue }: Asked): Pending | undefined {
+  const { survey } = dialogue;
+  const words = wordsOf(said);
+  const countOf = (path: string): number => wordsIn(`${path}\n${survey.texts.get(path)?.text ?? ""}`, words).length;
+  const paths = highest(survey.paths, countOf);
+  const isListing = /^(?:where|find|(?:wh\w+ .*)?do (?:i|we) have)/i.test(said) && !NEGATION.test(said);
+  const areNamed =
+    countOf(paths[0] ?? "") * 2 >= words.length && paths.every((path) => !survey.texts.has(path) && !TABLE.test(path));
+  if (!isListing || subject === "git" || words.length === 0 || !areNamed || paths.length > MOST_LISTED)
+    return undefined;
+  return () => ({ show: `ls -d ${paths.map(word).join(" ")}` });
 }
 
 /** By the files' lengths, as `ls` gives them, and not by the blocks that they take. */

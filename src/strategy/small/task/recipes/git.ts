@@ -41,7 +41,7 @@ const STATES: readonly [RegExp, string, string][] = [
 ];
 /** The words in which people ask about git. Any other is a name, or what a commit was about. */
 const VOCABULARY =
-  /^(?:git|\w*commit+|branch|tag+|releas|repo\w*|project|histori|whats|been|had|so|far|sinc|ago|between|until|yet|ever|right|mad|made|wrot|written|writ|author|contribut\w*|peopl|person|recent|recentli|newest|oldest|earliest|initial|start|touch|modifi|introduc|messag|sai|say|said|work|done|date|time|\w*merg|\w*track|\w*stag|stash|\w*push|remot|origin|point|url|dirti|statu|clean|anyth|thing|check|local|ahead|but|no|on|one|onli|different|exist|went|top|activ|forget|forgot|main|master|head|here|chang|edit|cod|got|that|thi|them|itself|alreadi|tree|copi|often|subject|happen|m|s|t|ve)$/;
+  /^(?:git|\w*commit+|branch|tag+|releas|repo\w*|project|histori|whats|been|had|so|far|sinc|ago|between|until|yet|ever|right|mad|made|wrot|written|writ|author|contribut\w*|peopl|person|recent|recentli|newest|oldest|earliest|initial|start|touch|modifi|introduc|messag|sai|say|said|work|done|date|time|\w*merg|\w*track|\w*stag|stash|\w*push|remot|origin|point|url|dirti|statu|clean|anyth|thing|check|local|ahead|but|no|on|one|onli|different|exist|went|cam|came|come|after|top|activ|forget|forgot|main|master|head|here|chang|edit|cod|got|that|thi|them|itself|alreadi|tree|copi|often|subject|happen|m|s|t|ve)$/;
 /** The history has answers to these, but not by the options that are used here. */
 const BEYOND =
   /\b(?:not|never|un\w+ed|stash|merged?|lines|diff|push\w*|deleted|removed|renamed|behind|first tag|yesterday|(?:commits|have|did) i)\b/;

@@ -3,7 +3,7 @@ import { basename, dirname, extname, join } from "node:path";
 import { folderToMake, NAME } from "../../steps.ts";
 import { word } from "../actions/commands.ts";
 import type { Dialogue, Plan } from "../dialogue.ts";
-import { bare, folderNamed } from "../look/described.ts";
+import { bare, described, folderNamed } from "../look/described.ts";
 import { LEFTOVER } from "../look/survey.ts";
 import { reachesSubfolders } from "../meaning.ts";
 import { type Asked, exists, filesMeant, making, onFiles, operands, type Pending, type Recipe } from "./recipe.ts";
@@ -40,6 +40,10 @@ function remove({ said, subject, dialogue }: Asked): Pending | undefined {
   const isWhole = /\b(?:folder|directory|dir)\b/i.test(phrase) || (/^[\w./-]*[^s]$/.test(phrase) && subject !== "text");
   const folder = isWhole && !isOnlyTidying ? folderNamed(phrase, dialogue.survey) : undefined;
   if (folder) return () => ({ change: `rm -r ${word(folder)}` });
+  const hollow = /\bempty\b/i.test(phrase)
+    ? described(phrase.replace(/^any /i, ""), dialogue.survey, "")?.search
+    : undefined;
+  if (hollow?.includes(" -type d")) return () => ({ change: `${hollow} -delete` });
   const meant = filesMeant(phrase, dialogue, { destroys: true });
   // These verbs are for lines and names too.
   if (subject !== "files" && (!meant?.isExact || /\bfrom\b/i.test(phrase))) return undefined;

@@ -69,7 +69,8 @@ function dedupe({ said, dialogue }: Asked): Pending | undefined {
   return onText(phrase, dialogue, (path, text) => {
     const lines = text.split("\n").filter((line) => line.trim());
     // In code, equal lines are no repeats. Where none are equal, something else is meant.
-    if (new Set(lines).size === lines.length || lines.some((line) => /^\s/.test(line))) return undefined;
+    if ((new Set(lines).size === lines.length && path !== dialogue.before.it) || lines.some((line) => /^\s/.test(line)))
+      return undefined;
     return writeBackCommand(`awk '!NF || !seen[$0]++' ${word(path)}`, path);
   });
 }

@@ -1,10 +1,12 @@
-// Questions about one field of a log, such as the busiest address. A small model cannot count fields, and ends every
+// Questions about one field of a log or a diary, such as the busiest address. A small model cannot count fields, and ends every
 // pipeline as its last example ended.
 import { quoted } from "../../../../shell/quoting.ts";
 import { word } from "../actions/commands.ts";
+import { datesOf } from "../look/described.ts";
+import { groupOf } from "../look/survey.ts";
 import { highest, wordsIn, wordsOf } from "../look/words.ts";
 import { asksHowMany } from "../meaning.ts";
-import { type Asked, exists, type Pending } from "./recipe.ts";
+import { type Asked, exists, operands, type Pending } from "./recipe.ts";
 
 /** What people call a field, and the form of its values. */
 const FIELDS: readonly [name: RegExp, form: RegExp][] = [
@@ -15,6 +17,8 @@ const FIELDS: readonly [name: RegExp, form: RegExp][] = [
 const ADDRESSES = String.raw`grep -oE '([0-9]{1,3}\.){3}[0-9]{1,3}'`;
 const SAVING = /^(?:save|write|put|export|extract) (.+?) (?:to|into|in) ([\w./-]+\.\w+)(?:,? one per line)?$/i;
 const TOP = /\b(?:most|top|busiest)\b(?: (\d+)\b)?/i;
+const BEYOND =
+  /\b(?:not?|never|except|without|each|per|last|first|least|day|week|month|year|today|yesterday|when|average)\b/i;
 const DISTINCT = /\b(?:different|distinct|unique)\b/i;
 /** Any log is about these. */
 const VOCABULARY =
@@ -31,16 +35,41 @@ export function logOrder({ said, dialogue }: Asked): Pending | undefined {
   return pipeline ? () => ({ change: `${pipeline} > ${word(target)}` }) : undefined;
 }
 
+/** The figures that stand before a unit, added up. */
+export function sumOfUnit({ said, dialogue }: Asked): Pending | undefined {
+  const [found = "", unit] =
+    /\b(?:how many|add up the|total) (km|miles|hours|minutes|kg|pages|steps)\b/i.exec(said) ?? [];
+  if (!unit || BEYOND.test(said)) return undefined;
+  const form = new RegExp(`[0-9][0-9.]* ?${unit}`, "i");
+  const holders = [...dialogue.survey.texts].filter(([, { text, whole }]) => whole && form.test(text));
+  const lines = holders.flatMap(([path, { text }]) =>
+    text
+      .split("\n")
+      .filter((line) => form.test(line))
+      .map((line) => `${path}:${line}`),
+  );
+  const words = wordsOf(said.replace(found, " ").replace(/\b(?:runs?|ran|altogether|so far)\b/gi, " "));
+  const filters = words.map(({ text }) =>
+    [text, ...datesOf(text)].find((one) => lines.some((line) => line.toLowerCase().includes(one))),
+  );
+  const isOfOneKind = new Set(holders.map(([path]) => groupOf(path))).size === 1;
+  if (lines.length < 2 || !isOfOneKind || filters.includes(undefined) || lines.some((line) => /\d,\d/.test(line)))
+    return undefined;
+  const greps = filters.map((text = "") => `grep -iF -e ${quoted(text)}`);
+  const files = operands(holders.map(([path]) => path).sort(), dialogue);
+  const sum = [
+    `grep -H . ${files}`,
+    ...greps,
+    `grep -oiE ${quoted(form.source)}`,
+    "awk '{ sum += $1 } END { print sum }'",
+  ];
+  return () => ({ show: sum.join(" | ") });
+}
+
 function pipelineFor(said: string, { survey }: Asked["dialogue"]): string | undefined {
   const [[name, form] = [], ...more] = FIELDS.filter(([pattern]) => pattern.test(said));
   const [top, count = "1"] = TOP.exec(said) ?? [];
-  if (
-    !name ||
-    !form ||
-    more.length > 0 ||
-    /\b(?:not?|never|except|without|each|per|last|first|least|day|when)\b/i.test(said)
-  )
-    return undefined;
+  if (!name || !form || more.length > 0 || BEYOND.test(said)) return undefined;
   const words = wordsOf(said.replace(name, " ").replace(TOP, " ").replace(DISTINCT, " "));
   const logs = [...survey.texts]
     .filter(([path]) => path.endsWith(".log"))

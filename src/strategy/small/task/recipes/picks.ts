@@ -1,5 +1,5 @@
 // Files that are picked by holding them against others: the largest or newest, those with the same content, and those
-// that nothing mentions. A small model gets the sorting wrong, and cannot compare one set with another at all.
+// that nothing mentions or goes with. A small model gets the sorting wrong, and cannot compare one set with another at all.
 import { basename, extname } from "node:path";
 import type { Tools } from "../actions/commands.ts";
 import type { Dialogue } from "../dialogue.ts";
@@ -18,13 +18,18 @@ const MEASURE =
   /\b(?:by (?:size|date|lines|words|(?:word|line) count)|tak(?:es?|ing)(?: up)?|modified|changed|edited)\b/gi;
 const ASCENDING = /small|short|old|least/i;
 const SEVERAL = 5;
-const SAME = /\b(?:exact |byte[- ]identical )?(?:duplicates?d?|dupes|identical)(?: (?:by|in) content)?\b/i;
+export const SAME =
+  /\b(?:exact |byte[- ]identical )?(?:duplicates?d?|dupes|identical|(?:exact|identical) cop(?:y|ies)|same content)(?: (?:by|in) content)?\b/i;
 const UNUSED =
   /\b(?:unused|unreferenced|orphaned|(?:not|never|aren'?t|isn'?t) (?:being )?(?:used|referenced|mentioned|linked)(?: (?:anywhere|(?:in|by|from) (?:the |any |my )?\w+))?)\b/i;
+
+const UNPAIRED =
+  /\b(?:no|without|lacks?|missing)(?: (?:an?|any|matching|corresponding|own))* (?:\S+ files?|tests?|subtitles?)(?: of (?:their|its) own)?\b/i;
 
 export function pickIn(phrase: string, dialogue: Dialogue): Picked | undefined {
   if (SAME.test(phrase)) return duplicates(phrase.replace(SAME, "files"));
   if (UNUSED.test(phrase)) return unused(phrase.replace(UNUSED, " "), dialogue);
+  if (UNPAIRED.test(phrase)) return unpaired(phrase.replace(UNPAIRED, " ").replace(/\bwith\b/i, " "), dialogue);
   return ranking(phrase, dialogue.coaching.tools);
 }
 
@@ -55,6 +60,15 @@ function duplicates(rest: string): Picked {
   const sets = `awk '{ key = $1 " " $2; sub(/^[0-9]+ [0-9]+ /, ""); all[key] = all[key] (n[key]++ ? " = " : "") $0 } END { for (key in n) if (n[key] > 1) print all[key] }'`;
   // Which copy is to stay is for the user to say, so none is changed.
   return { rest, shown: (search) => `${sums(search)} | ${sets}`, names: () => "false" };
+}
+
+/** A test, a raw picture or a file of subtitles has the name of the file that it goes with. */
+function unpaired(rest: string, { survey }: Dialogue): Picked {
+  const skips = survey.notOwn.map((name) => ` ! -path './${name}/*'`).join("");
+  const test = `name=\${file##*/}; find . -type f${skips} -name "*\${name%.*}[._-]*" ! -name "$name" | grep -q .`;
+  const shown = (search: string): string =>
+    `${search} ! -iname '*test*' ! -name '__*' | while IFS= read -r file; do ${test} || echo "$file"; done`;
+  return { rest, shown, names: () => "false" };
 }
 
 /** A page may name a picture with or without its ending. */

@@ -1,4 +1,5 @@
 // Finds the recipe for a goal.
+import { nearest } from "../../../../base/near.ts";
 import { ownHints, recalledIn } from "../../examples.ts";
 import { commandOfPlan, type Kind } from "../choice.ts";
 import type { Dialogue, Plan } from "../dialogue.ts";
@@ -9,14 +10,20 @@ import { FACTS } from "./facts.ts";
 import { GIT_QUESTIONS } from "./git.ts";
 import { HANDLING } from "./handling.ts";
 import { LINES } from "./lines.ts";
-import { logOrder, logQuestion } from "./logs.ts";
+import { logOrder, logQuestion, sumOfUnit } from "./logs.ts";
 import { NAMES } from "./names.ts";
 import type { Pending, Recipe, Subject } from "./recipe.ts";
 
-const FOR_QUESTIONS: readonly Recipe[] = [...GIT_QUESTIONS, checklistQuestion, logQuestion, ...FACTS];
+const FOR_QUESTIONS: readonly Recipe[] = [...GIT_QUESTIONS, checklistQuestion, logQuestion, sumOfUnit, ...FACTS];
 const FOR_CHANGES: readonly Recipe[] = [commit, discard, checklistOrder, logOrder, ...LINES, ...NAMES, ...HANDLING];
 const ASIDES =
-  /^please |,? (?:please|pls)\W*$|(?<=^(?:pack|zip|tar|copy) .*),? (?:but |and )?keep(?:ing)? the originals?\.?$|[.?!]$/gi;
+  /^please |,? (?:please|pls)\W*$|(?<=^(?:pack|zip|tar|copy|merge|combine) .*),? (?:but |and )?keep(?:ing)? the originals?\.?$|[.?!]$/gi;
+const DEEP = /^(\w+ .+?)( (?:to|into) .+), (?:from|including|also in) (?:the )?sub(?:folders|directories)(?: too)?$/i;
+/** The longer words that recipes go by, which people mistype. */
+const KEYWORDS =
+  "files folder folders directory duplicates executable uncommitted committed commits untracked branches biggest largest pictures".split(
+    " ",
+  );
 const LONGEST_GOAL = 160;
 
 /** `goal` may be the model's English, which can lose a word, so the user's own is tried first. */
@@ -32,7 +39,7 @@ export function recipeFor(
   if (/(?<![\w.:/])(?:~|\.\.|\/\w)/.test(brief)) return undefined;
   const wordings = new Set([...(isEnglish(brief, goal) ? [brief] : []), goal]);
   const fitting = [...wordings].flatMap((wording) => {
-    const said = wording.replace(ASIDES, "");
+    const said = spelt(wording.replace(ASIDES, "").replace(DEEP, "$1 everywhere$2"), dialogue);
     return (kind === "Change" ? FOR_CHANGES : FOR_QUESTIONS).flatMap(
       (recipe) => recipe({ said, subject, dialogue }) ?? [],
     );
@@ -45,6 +52,20 @@ export function recipeFor(
     }
     return undefined;
   };
+}
+
+/** A word that is in a file's name or in quotes is as the user meant it. */
+function spelt(said: string, { survey }: Dialogue): string {
+  const names = survey.paths.join(" ").toLowerCase();
+  return said.replace(
+    /"[^"]*"|'[^']*'|\b(?:message|msg|called|named|to|into|as):? .*|(?<=^| )[a-z]{5,}(?= |$)/g,
+    (found) => {
+      const [meant] = /^[a-z]+$/.test(found) && !names.includes(found) ? nearest(found, KEYWORDS) : [];
+      // "Tiles" and "filed" are words of their own, but "fiels" has just the letters of "files".
+      const letters = (text: string): string => String([...new Set(text)].sort());
+      return meant && letters(meant) === letters(found) && meant.at(-1) === found.at(-1) ? meant : found;
+    },
+  );
 }
 
 /** A hint or a lesson of the user's bears on the command, and only the model can follow it. */

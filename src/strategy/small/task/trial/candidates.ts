@@ -30,7 +30,7 @@ function withoutUnaskedEnd(command: string, { goal, wording }: Dialogue): string
       index > 0 &&
       ((/^rm /.test(part) && !allowsDeletion(said)) ||
         (/^git push/.test(part) && !/push|publish/i.test(said)) ||
-        (/^git (?:commit|add)/.test(part) && !/commit|check in|save|stage|track|git add/i.test(said))),
+        (/^git (?:commit|add)/.test(part) && !/\bcommit|check in|save|stage|track|git add/i.test(said))),
   );
   return at > 0 ? parts.slice(0, at).join(" && ") : undefined;
 }

@@ -18,6 +18,7 @@ const CHECKS: readonly Check[] = [
   borrowedName,
   madeUpHost,
   unaskedDeletion,
+  unaskedCommit,
   ignoredCondition,
   bareLineCount,
   otherFile,
@@ -59,6 +60,14 @@ function unaskedDeletion({ command, kind }: Candidate, dialogue: Dialogue): stri
     return "That deletes the file. Empty it with truncate -s 0.";
   if (!kind || !understood || isAsked || !/(?:^|&& |; )rm |-delete\b/.test(command)) return undefined;
   return "That deletes a file, which the request does not ask for.";
+}
+
+function unaskedCommit(
+  { command, kind }: Candidate,
+  { request, goal, understood }: Dialogue,
+): string | false | undefined {
+  const isAsked = /\bcommit|check.* in\b|save|amend|merge|push|repo|snapshot/i.test(`${request} ${goal}`);
+  return kind && understood && !isAsked && /\bgit commit\b/.test(command) && "The request asks for no commit.";
 }
 
 function ignoredCondition({ command, kind }: Candidate, { goal, understood }: Dialogue): string | false | undefined {

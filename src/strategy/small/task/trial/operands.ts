@@ -71,7 +71,11 @@ function located({ joint, words }: Call, dialogue: Dialogue): Call {
     /^(?:\d?>|-\w*[mefo]$)/.test(words[at - 1] ?? "");
   const isPattern = (at: number): boolean =>
     program === "grep" && words.slice(1, at).every((one) => one.startsWith("-"));
+  const isOfBranch = (at: number): boolean =>
+    /^git (?:branch -[mdD]|checkout|switch|merge)$/.test(words.slice(0, at).join(" ")) &&
+    !/\bnew\b/.test(dialogue.goal);
   const placed = words.map((text, at) => {
+    if (isOfBranch(at) && (words[2] !== "-m" || words.length > 4)) return branchMeant(text, dialogue.survey);
     const real = isToBeMade(at) || isPattern(at) ? undefined : placeOf(unquoted(text), dialogue);
     if (at === 0 && real && text.endsWith(".sh")) return word(`./${real}`);
     return at > 0 && real && real !== unquoted(text) ? word(real) : text;
@@ -81,6 +85,12 @@ function located({ joint, words }: Call, dialogue: Dialogue): Call {
   if (!isRenamed || target.includes("/") || !extname(target) || !dialogue.survey.paths.includes(source))
     return { joint, words: placed };
   return { joint, words: [...placed.slice(0, -1), word(join(dirname(source), target))] };
+}
+
+/** People call a branch by a part of its name. */
+function branchMeant(name: string, { branches }: Survey): string {
+  const [only, ...more] = branches.filter((branch) => branch.split(/[/_-]/).includes(name));
+  return only && more.length === 0 && !branches.includes(name) ? word(only) : name;
 }
 
 /** The one file of that name. Where the user has given its folder, no other will do. */
@@ -123,7 +133,14 @@ function withFolder(call: Call, earlier: readonly Call[], dialogue: Dialogue): C
   const isMade = earlier.some(
     ({ words }) => words[0] === "mkdir" && words.some((one) => `${unquoted(one)}/`.startsWith(`${folder}/`)),
   );
-  if (!target || isMade || isThere(folder, dialogue) || !dialogue.request.includes(basename(folder))) return [call];
+  if (
+    !target ||
+    isMade ||
+    (isFolder && /^rename\b/i.test(dialogue.goal)) ||
+    isThere(folder, dialogue) ||
+    !dialogue.request.includes(basename(folder))
+  )
+    return [call];
   return [
     { joint: call.joint, words: ["mkdir", "-p", word(folder)] },
     { ...call, joint: "&&" },

@@ -160,7 +160,7 @@ async function judgeChange(
     return changes.length === 0 ? { futile: true } : { objection: "That would fail halfway. Use the real paths." };
   // A script or a build tool may be run for what it prints.
   if (changes.length === 0)
-    return /^(?:text=|(?:sed|perl|find|rm|rename|grep|cat|awk|sort)\b)/.test(command)
+    return /^(?:text=|(?:sed|perl|find|rm|rename|grep|cat|awk|sort|tr)\b)/.test(command)
       ? { objection: "That would change nothing." }
       : {};
   const files = changes.filter(({ path }) => !path.includes("/.git/"));
