@@ -71,7 +71,7 @@ describe("the lines that the model writes anew", () => {
     const text = fc.constantFrom("red", "green", "blue", "plum 1", "plum 2", "grey");
     const holds = async (before, after, goal) => {
       const lines = before.map((one) => ({ text: one, isAskedFor: one.includes("plum"), places: [] }));
-      const { changes } = await changesIn(after, lines, { goal, request: goal, words: wordsOf(goal) });
+      const { changes } = await changesIn(after, lines, { goal, request: goal, wording: goal, words: wordsOf(goal) });
       for (const change of changes.filter(({ line }) => !line.isAskedFor))
         expect(change.text).toContain(change.line.text);
     };

@@ -25,7 +25,10 @@ const listed = ({ folder }, path) => readdirSync(join(folder, path)).sort();
 
 describe("a command's operands", () => {
   it.each([
-    ["too many", "mkdir old && mv scans/1998-a.txt old && mv scans/1998-b.txt old && mv scans/2003-d.txt old"],
+    [
+      "too many",
+      "mkdir old && mv scans/1998-a.txt old && mv scans/1998-b.txt scans/1998-c.txt old && mv scans/2003-d.txt old",
+    ],
     ["a pattern that is too wide", "mv scans/*.txt old/"],
   ])("are the files that the request describes, though the model gives %s", async (_, command) => {
     const user = await solve("move the 1998 scans to old", [change(command)]);

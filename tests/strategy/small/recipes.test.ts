@@ -1,5 +1,5 @@
 import { execSync } from "node:child_process";
-import { readdirSync, statSync, utimesSync } from "node:fs";
+import { mkdirSync, readdirSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { rewritten, setUpSmall, solverIn } from "./stage.ts";
@@ -115,9 +115,9 @@ describe("an order for files", () => {
   });
 
   it("is left to the model where a hint of the user's bears on it", async () => {
-    const hint = { ".ask/hints/command/rm.md": "To delete a gif, never use rm. Move it to the bin.\n" };
-    const user = await setUpSmall(["Change to the files: $ mv cover.gif bin.gif"], { files: { ...files, ...hint } });
-    await user.ask(["trust"]);
+    const user = await setUpSmall(Array(2).fill("Change to the files: $ mv cover.gif bin.gif"), { files });
+    mkdirSync(join(user.home, "hints"));
+    writeFileSync(join(user.home, "hints/bin.md"), "To delete gifs, never use rm. Rename them.\n");
     await user.ask(["--auto", "delete the gifs"]);
     expect(tree(user)).toContain("bin.gif");
   });
@@ -165,7 +165,7 @@ describe("in a repository", () => {
   it.each([
     ["which branch isn't merged into main", /^spike$/],
     ["what is the latest tag", /^v1.0$/],
-    ["is anything untracked", /^scratch.txt$/],
+    ["any untracked files", /^scratch.txt$/],
     ["what is staged", /^Nothing is staged.$/],
     ["which files changed since the last commit", /^page.html\nsite.css$/],
     ["how many files are tracked", /^3$/],

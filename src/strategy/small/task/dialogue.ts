@@ -92,7 +92,7 @@ export class Dialogue {
     const seen = Dialogue.#look(turn.request.words, turn, coaching);
     const { words, attachments, history, hints, purpose } = turn.request;
     [this.turn, this.coaching, this.request, this.survey] = [turn, coaching, words, seen];
-    [this.goal, this.brief, this.words] = [words, words, wordsOf(words)];
+    [this.goal, this.brief, this.words] = [words, words, wordsOf(seen.sought || words)];
     const usesShell =
       turn.functions.some(({ name }) => name === COMMAND) && attachments.length === 0 && !isForBrowser(turn);
     const recalled = recalledIn(hints);
@@ -167,16 +167,16 @@ export class Dialogue {
   turnTo(goal: string, part: "whole" | "step"): void {
     [this.goal, this.brief, this.understood] = [goal, part === "step" ? goal : this.request, true];
     if (part === "step") [this.isDiverted, this.isGuessing] = [false, false];
-    this.words = wordsOf(this.#sought);
     this.seen.clear();
     this.lookAgain();
+    this.words = wordsOf(this.survey.sought.split("\n")[0] || this.#sought);
   }
 
   /** After a change, what was read may be out of date. */
   lookAgain(): void {
     const named = this.request.match(/(?<![\w.:/])~?\/\S+/g) ?? [];
     const unsaid = named.filter((path) => !this.#sought.includes(path));
-    this.survey = Dialogue.#look([this.#sought, ...unsaid].join(" "), this.turn, this.coaching);
+    this.survey = Dialogue.#look([this.#sought.replaceAll("\n", " "), ...unsaid].join("\n"), this.turn, this.coaching);
   }
 
   /** One possible reply, which does not join the dialogue until it is `kept`. */

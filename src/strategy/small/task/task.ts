@@ -210,15 +210,17 @@ class Work {
     return progress.type === "problem" ? { ...progress, writer } : progress;
   }
 
-  /** Git may not be tried unseen, so whether it has printed anything is known only afterwards. */
+  /** A final command that printed nothing would end the task in silence. Git may not be tried unseen. */
   async *#show({ show, none }: { show: string; none?: string }, tried: string): Moves<Progress> {
     const isLast = this.#later.length === 0;
-    const step = yield* this.#step(calling(commandCall(show, isLast)));
-    const isEmpty = step.command?.excerpt.trim() === "" && (step.status === "done" || step.command.saidNo);
-    if (!isEmpty) return this.#answer(step, tried);
-    return none && isLast && step.status === "done"
-      ? { type: "end", move: this.#say(none) }
-      : { type: "problem", problem: "That finds nothing.", tried };
+    const prints = isLast && Boolean((await this.dialogue.tryRead(show))?.excerpt.trim());
+    const step = yield* this.#step(calling(commandCall(show, prints)));
+    const output = step.command?.excerpt.trim();
+    if (step.status !== "done" && !step.command?.saidNo) return this.#setback(step, tried);
+    if (!output && !(none && isLast && step.status === "done"))
+      return { type: "problem", problem: "That finds nothing.", tried };
+    const isAnswer = isLast && !this.dialogue.turn.request.schema;
+    return isAnswer ? { type: "end", move: this.#say(output || (none ?? "")) } : this.#answer(step, tried);
   }
 
   async *#read(
@@ -251,16 +253,16 @@ class Work {
     this.#done.push(command);
     this.#parts += parts;
     if (final) return this.#answer(step, tried);
-    this.#takeNote(step, operands);
+    this.#takeNote(operands);
     return { type: "part", output: isEdit ? "" : shorten(step.command?.excerpt.trim() ?? "", GLIMPSE) };
   }
 
   /** The next step may speak of what this one has made or changed. */
-  #takeNote({ command }: Step, operands: readonly string[]): void {
+  #takeNote(operands: readonly string[]): void {
     const { dialogue } = this;
     const { goal, survey, before } = dialogue;
     dialogue.lookAgain();
-    dialogue.before = after(before, { goal, operands, changed: command?.changed ?? [] }, survey, dialogue.survey);
+    dialogue.before = after(before, { goal, operands }, survey, dialogue.survey);
   }
 
   /** Whether, after this command, the model need not be asked what is still missing. */
@@ -275,7 +277,7 @@ class Work {
   async #answer(step: Step, tried: string, path?: string): Promise<Progress> {
     if (step.status !== "done") return this.#setback(step, tried);
     if (this.#later.length > 0 && !path) {
-      if (!step.command) this.#takeNote(step, pathsIn(this.dialogue.goal));
+      if (!step.command) this.#takeNote(pathsIn(this.dialogue.goal));
       return { type: "part", output: shorten(step.output, GLIMPSE) };
     }
     const found = await answerFrom(step.output, path, this.dialogue);

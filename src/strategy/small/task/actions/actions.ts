@@ -112,7 +112,7 @@ export function asTyped(choice: Choice, dialogue: Dialogue): Choice {
   const replacement = isOfText && replacementFor(dialogue);
   if (replacement) return { kind, action: "replace", ...replacement };
   const isBlind =
-    /^(?!.*&&)(?:sed|awk|cut|jq|echo|printf) /.test(command) || /^(?:cat|grep) .*\.[ct]sv.* > /.test(command);
+    /^(?!.*&&)(?:sed|awk|cut|jq|tr|echo|printf) /.test(command) || /^(?:cat|grep) .*\.[ct]sv.* > /.test(command);
   if (opened && isBlind) return { ...opened, settled: true };
   // Told to add a line to a list of packages or of files to ignore, it runs the program that reads the list.
   const named = [...survey.texts.keys()].find((path) =>

@@ -23,7 +23,6 @@ export const NOTHING_BEFORE: Before = { them: [], originals: [], renamed: [], ch
 interface Done {
   goal: string;
   operands: readonly string[];
-  changed: readonly string[];
 }
 
 /** After these the original is what matters still. */
@@ -31,12 +30,16 @@ const KEEPS_ORIGINAL = /\bback(?:s|ed)? ?(?:\w+ )?up|[._-](?:bak|orig\w*|old)\b/
 
 const ARCHIVE = /\.(?:zip|t?gz|tar|xz|7z)$/;
 
-export function after(before: Before, { goal, operands, changed }: Done, old: Survey, now: Survey): Before {
+export function after(before: Before, { goal, operands }: Done, old: Survey, now: Survey): Before {
   const [were, are] = [new Set(old.paths), new Set(now.paths)];
   const made = now.paths.filter((path) => !were.has(path));
   const gone = old.paths.filter((path) => !are.has(path));
-  const edited = changed.filter((path) => were.has(path) && are.has(path));
+  const edited = [...now.texts].flatMap(([path, { text }]) =>
+    old.texts.has(path) && old.texts.get(path)?.text !== text ? path : [],
+  );
   const folder = now.folders.findLast((path) => !old.folders.includes(path)) ?? before.folder;
+  // A change of mode, or of a file that is no text, shows only in the operands.
+  if (made.length + gone.length + edited.length === 0) edited.push(...operands.filter((path) => are.has(path)));
   if (made.length + gone.length + edited.length === 0) return { ...before, folder };
 
   const left = operands.filter((path) => are.has(path));

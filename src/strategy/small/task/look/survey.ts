@@ -6,9 +6,11 @@ import { expandHome } from "../../../../base/text.ts";
 import { inspect } from "../../../../store/files.ts";
 import { projectRoot } from "../../../../store/trusted.ts";
 import { word } from "../actions/commands.ts";
-import { wordsOf, worthAmong } from "./words.ts";
+import { respelt, wordsOf, worthAmong } from "./words.ts";
 
 export interface Survey {
+  /** What was looked for, with its slips mended. */
+  sought: string;
   /** The folder's files as the model is shown them. It does not depend on the request, so a server reads it once. */
   listing: string;
   /** Those of the repository that the folder is in, the current one first. */
@@ -52,6 +54,7 @@ export interface Place {
 }
 
 export const NO_SURVEY: Survey = {
+  sought: "",
   listing: "",
   branches: [],
   tags: [],
@@ -80,6 +83,8 @@ const MOST_CLUES = 3;
 const MOST_BRANCHES = 8;
 /** A longer request has words in common with any file. */
 const LONGEST_SEARCH = 200;
+/** In more text than this, most slips are words too. */
+const LONGEST_SAMPLE = 500_000;
 /** Of hidden folders, only those with a project's own settings are entered. */
 const GENERATED =
   /^(?:\.(?!(?:github|gitlab|circleci|devcontainer|husky|vscode)$).+|node_modules|vendor|venv|site-packages|target|dist|build|__pycache__|Library)$/;
@@ -92,7 +97,16 @@ export const TABLE = /\.(?:csv|tsv|xlsx)$/i;
 export const TARGET = /(?<=\b(?:to|into|as) )[\w/-]+\.[a-z][\w.]*\w/g;
 const OUTSIDE_PATH = /(?<![\w.:/])~?\/[\w.@+/-]*\w/g;
 
+/** Where a word is mistyped, the folder is gone through again with the word as it is spelt there. */
 export function survey(request: string, place: Place): Survey {
+  const first = surveyFor(request, place);
+  const sample = [first.paths.join(" "), ...[...first.texts.values()].map(({ text }) => text)].join("\n");
+  const meant =
+    request.length <= LONGEST_SEARCH && sample.length <= LONGEST_SAMPLE ? respelt(request, sample) : request;
+  return meant === request ? first : surveyFor(meant, place);
+}
+
+function surveyFor(request: string, place: Place): Survey {
   const here = walk(place.cwd, "");
   const named = [...new Set(request.match(OUTSIDE_PATH))].slice(0, MOST_CLUES).map((path) => lookAt(path, place));
   const outside = named.flatMap(({ paths }) => paths);
@@ -139,6 +153,7 @@ export function survey(request: string, place: Place): Survey {
     ({ path, ofName, ofText }) => read.has(path) && ofName.length + ofText.length === words.length,
   );
   return {
+    sought: request,
     listing: listingOf(here, LISTING),
     branches: refsOf(place.cwd, "heads").slice(0, MOST_BRANCHES),
     tags: refsOf(place.cwd, "tags"),

@@ -1,4 +1,5 @@
 // The words of a request that can tell where to look.
+import { nearest } from "../../../../base/near.ts";
 import { terms } from "../../../../base/rank.ts";
 import { escapeRegExp } from "../../../../base/text.ts";
 
@@ -47,6 +48,24 @@ export function wordsOf(request: string): Word[] {
     ...[...new Set(stems)].map(ofStem),
     ...[...new Set(names)].map((text) => ({ text, pattern: new RegExp(escapeRegExp(text), "i"), weight: 2 })),
   ].slice(0, 24);
+}
+
+/** The request, with each word that is nowhere in a text respelt as the one there that is a slip away. */
+export function respelt(request: string, text: string): string {
+  let known: string[] | undefined;
+  return request.replace(/(?<=^| )[a-z]{6,}(?=[ ,?]|\.?$)/g, (typed) => {
+    const words = wordsOf(typed);
+    if (words.length === 0 || hasWord(text, words)) return typed;
+    known ??= [...new Set(text.toLowerCase().match(/[a-z]{5,}/g))];
+    // A letter is mostly dropped, doubled or swapped. With another in its place, it is often another word.
+    const hasSameLetters = (one: string): boolean => [...typed].every((letter) => one.includes(letter));
+    return (
+      nearest(
+        typed,
+        known.filter((one) => one[0] === typed[0] && hasSameLetters(one)),
+      )[0] ?? typed
+    );
+  });
 }
 
 /** Those of the words that the text has. */
