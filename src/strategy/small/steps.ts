@@ -27,13 +27,13 @@ const RENAMES_WORD = /^rename (?!.*(?:[./]\w|\b(?:file|folder|branch)))/i;
 export const NAME = String.raw`"[^"]+"|'[^']+'|[\p{L}\p{N}_./-]+`;
 const MAKES_FOLDER = new RegExp(
   `^(?:create|make)(?: an?)?(?: new)? (?:(?:sub)?(?:folder|directory) (?:called |named )?(${NAME})|(${NAME}) (?:sub)?(?:folder|directory)|([\\w-]+(?:/[\\w-]*)+))` +
-    `(?: here| (?:in|inside|under) (.+))?$`,
+    `(?: here| (?:in|inside|under) (.+)| next to [\\w-]+)?$`,
   "iu",
 );
 /** A second question, about what the first has found. */
 const ASKS_ON = /(?:,? and (?:then )?|, then |\? (?:and )?)(?=(?:tell|give|show) me |(?:who|what|which|when|how) )/i;
 const FOUND =
-  /\b(?:its|their|his|her)\b|\b(?:(?<!\b(?:is|was) )it|they|them|he|she|that (?:one|\w+(?=\W*$)))\b|(?<!\b(?:is|are|was|were) )\bthere\b(?! (?:is|are|was|were))/i;
+  /\b(?:its|their|his|her)\b|\b(?:(?<!\b(?:is|was) )it|he|she|that (?:one|\w+(?=\W*$)))\b|(?<!\b(?:is|are|was|were) )\bthere\b(?! (?:is|are|was|were))/i;
 /** A place for what follows is made best together with it. */
 const MAKES_PLACE = /^(?:create|make) an? (?:\S+ ){0,2}(?:file|folder|directory)\b(?!.* from )/i;
 const MAKES_BRANCH = /^(?:create|make) an? (?:\S+ ){0,2}branch\b(?!.*switch)/i;

@@ -5,6 +5,7 @@ import { withNumbers } from "./csv/numbers.ts";
 import { type CsvReading, readCsv } from "./csv/read.ts";
 import { appendCsv, type CsvTarget, newCsv, replaceCsv } from "./csv/write.ts";
 import type { Table } from "./grid.ts";
+import { readJson } from "./json.ts";
 import type { Rows } from "./rows.ts";
 import { readXlsx } from "./xlsx/read.ts";
 import { openWorkbook } from "./xlsx/workbook.ts";
@@ -27,6 +28,7 @@ export async function readFile(path: string, input: ReadInput, signal: AbortSign
     // Numbers are often stored as text.
     return input.amounts ? withNumbers(sheet, ",", input) : sheet;
   }
+  if (/\.json$/i.test(name)) return readJson(bytes, name, input);
   const table = await readCsv(bytes, name, input, signal);
   if (input.sheet) table.notes.push(`A CSV file has no sheets, so this is all of it, and not a sheet ${input.sheet}.`);
   return table;

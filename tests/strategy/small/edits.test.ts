@@ -112,6 +112,14 @@ it("what is saved apart is not written over its source", async () => {
 });
 
 it.each([
+  ["", "book,who,days\nEmma,Uma,3\nDune,Bo,12\nOdes,Bo,4\nIliad,Uma,1\n"],
+  [" | grep Uma", "Emma,Uma,3\nIliad,Uma,1\n"],
+])("tables that are joined by cat%s keep one header at most, and their filter", async (filter, text) => {
+  const script = [`Change to the files: $ cat loans.csv more.csv${filter} > all.csv`];
+  expect((await solve("make one all.csv of loans.csv and more.csv", script)).read("all.csv")).toBe(text);
+});
+
+it.each([
   [
     "save the loans of bo as bo.csv",
     "SELECT book FROM loans WHERE who = 'bo'",

@@ -247,6 +247,8 @@ class Work {
     const step = yield* this.#step(calling(commandCall(command, final)));
     const tried = `$ ${command}`;
     if (step.status !== "done") return this.#setback(step, tried);
+    if (step.command?.saidNo && command.startsWith("text="))
+      return { type: "problem", problem: "That would leave the file empty.", tried };
     if (step.details?.unchanged && by !== "recipe") return { type: "problem", problem: "That changed nothing.", tried };
     if (step.details?.unchanged && final) return { type: "end", move: this.#say("It was like that already.") };
     this.#now.owesChange = false;

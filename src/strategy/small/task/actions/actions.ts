@@ -8,6 +8,7 @@ import { scopeOf } from "../look/scope.ts";
 import { TABLE } from "../look/survey.ts";
 import { hasWord, highest, wordsIn, worthAmong } from "../look/words.ts";
 import {
+  aggregates,
   asksForColumns,
   asksForFinds,
   asksForNotes,
@@ -62,6 +63,14 @@ export async function planFor(choice: Choice, dialogue: Dialogue): Promise<Plan>
   const isText = dialogue.survey.texts.has(path);
   if (isTable && kind !== "Change")
     return isText && asksForColumns(dialogue.goal) ? { show: `head -n 1 ${word(path)}` } : query(path, kind, dialogue);
+  const isCounted = kind !== "Change" && (aggregates(dialogue.goal) || asksForSum(dialogue.goal));
+  if (
+    isCounted &&
+    paths.length === 1 &&
+    /^\[\s*\{/.test(dialogue.survey.texts.get(path)?.text ?? "") &&
+    path.endsWith(".json")
+  )
+    return query(path, kind, dialogue);
   if (!isText) return { problem: `There is no text file ${path}.` };
   if (kind === "Change") return changeTo(paths, isTable, dialogue);
   return (kind === "Question" && questionAbout(paths, dialogue)) || askForCommand(paths, kind, dialogue);

@@ -84,8 +84,10 @@ function around(matches: readonly Line[], lines: readonly Line[], isTable: boole
   const last = lines.length - 1;
   const headings = places.map((at) => headingOf(at, lines));
   const near = places.flatMap((at) => (opens(at, lines) ? blockOf(at, lines) : [at + 1]));
+  // In a list of records, one line has the name and another the field, which every record has.
+  const fields = places.flatMap((at) => siblingsOf(at, lines).filter((other) => lines[other]?.isAskedFor));
   const ends = matches.length > 0 ? [] : [0, 1, last - 2, last - 1, last];
-  const wanted = isTable ? [0, last, ...places] : [...places, ...headings, ...near, ...ends];
+  const wanted = isTable ? [0, last, ...places] : [...places, ...fields, ...headings, ...near, ...ends];
   const kept = new Set([...new Set(wanted)].filter((at) => lines[at]).slice(0, MOST_LINES + 2));
   return lines.filter((_, at) => kept.has(at));
 }
@@ -96,6 +98,14 @@ function headingOf(at: number, lines: readonly Line[]): number {
   return lines
     .slice(0, at)
     .findLastIndex((line) => HEADING.test(line.text) || (indentOf(line) < depth && /\p{L}/u.test(line.text)));
+}
+
+/** The few lines that follow it at the same depth, inside a block. */
+function siblingsOf(at: number, lines: readonly Line[]): number[] {
+  const depth = lines[at]?.text.search(/[^\s-]/) ?? 0;
+  const next = [1, 2, 3, 4, 5, 6].map((step) => at + step);
+  const end = next.findIndex((other) => indentOf(lines[other]) !== depth);
+  return depth > 0 ? next.slice(0, end < 0 ? undefined : end) : [];
 }
 
 function opens(at: number, lines: readonly Line[]): boolean {

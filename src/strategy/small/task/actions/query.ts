@@ -136,6 +136,9 @@ function tablesLike(path: string, { survey: { texts }, words, request }: Dialogu
 
 /** Where one figure is asked for, the model still groups it as its example did, or lists what it was to count. */
 function shapedFor(goal: string, sql: string): string {
+  // "The biggest order" is one row of the orders.
+  const [, noun] = /\b(?:(?:bigg|larg|high)est|most expensive) (?:single )?(\w+)/i.exec(goal) ?? [];
+  if (noun && (/\bsingle\b/i.test(goal) || sql.includes(`FROM ${noun}s `))) return sql.replaceAll("SUM(", "MAX(");
   if (/\b(?:each|per|by|which|who|most|least|top|breakdown|every|\w{3,}est)\b/i.test(goal)) return sql;
   const whole = sql.replace(
     /^SELECT (\w+), ((?:SUM|AVG|COUNT)\([^,]*? FROM .*?) GROUP BY \1(?: ORDER BY .*)?$/i,

@@ -32,7 +32,10 @@ export async function changesIn(
   if (last && goesLast && fresh.length > 0 && fresh.length < Math.max(2, lines.length))
     return { changes: [{ line: last, text: [last.text, ...fresh] }], others: 0 };
 
-  const all = (await aligned(written, lines, adds)).map((change) => finished(change, asked));
+  const found = (await aligned(written, lines, adds)).map((change) => finished(change, asked));
+  // Having added the new line, it has no reason to reword one that was there.
+  const isGrown = ({ text }: Change): boolean => text.length > 1;
+  const all = adds && found.some(isGrown) ? found.filter((change) => isGrown(change) || !isSlight(change)) : found;
   const isPartial = fresh.length > 0 && all.some(({ line, text }) => text.length === 0 && !line.isAskedFor);
   const mayRemove = removesText(asked.goal) && !isPartial;
   const meant = all.filter(({ line, text }) => text.length > 0 || (mayRemove && line.isAskedFor));

@@ -1,4 +1,4 @@
-// A commit of the files that are meant, or the end of their edits. Left to itself, a small model takes none or all.
+// Orders for git: to commit the files that are meant, or to throw their edits away. Left to itself, a small model takes none or all.
 import { quoted } from "../../../../shell/quoting.ts";
 import { word } from "../actions/commands.ts";
 import type { Plan } from "../dialogue.ts";
@@ -52,4 +52,10 @@ export function discard({ said, dialogue }: Asked): Pending | undefined {
     const paths = await meant.paths();
     return paths && { change: `git checkout HEAD -- ${paths.map(word).join(" ")}` };
   };
+}
+
+/** After a step on a file, the model takes "it" for that file. */
+export function tag({ said, dialogue: { survey } }: Asked): Pending | undefined {
+  const [, name] = /^tag (?:(?:it|that|this|(?:the|that|this) commit) )?(?:as )?(v?\d[\w.-]*)$/i.exec(said) ?? [];
+  return name && survey.branches.length > 0 ? () => ({ change: `git tag ${name}` }) : undefined;
 }

@@ -13,7 +13,7 @@ import { type Asked, operands, type Pending, pathsFrom, type Recipe } from "./re
 
 /** The words of a question that do not say which files it is about. */
 const ASKING =
-  /\b(?:how many|how much|(?:the )?(?:total )?number of|count(?! *$)|what'?s?|which|where'?s?|(?:look at|go through|check|compare) (?=.* and tell)|and (?=tell)|find|list|show|tell|give|me|is|are|was|were|there|do|does|did|i|we|have|has|got|exist|in total|altogether|right now|so far|written|saved|located|stored)\b|[?:]/gi;
+  /\b(?:how many|how much|(?:the )?(?:total )?number of|count(?! *$)|what'?s?|which|where'?s?|(?:look at|go through|check|compare) (?=.* and tell)|and (?=tell)|find|list|show|tell|give|me|is|are|was|were|there|do|does|did|i|we|have|has|got|exist|in total|altogether|right now|so far|written|write|make|made|take(?= (?:in|on|at)\b)|saved|located|stored)\b|[?:]/gi;
 const SIZE = /\b(?:how (?:big|large)|(?:total )?size|(?:disk )?space|room|tak(?:es?|ing)(?: up)?|us(?:es?|ing))\b/gi;
 const LAST_DOWNLOAD = /\b(?:just|(?:last|latest|most recent)(?: thing| file)?(?: i)?) download(?:ed)?\b/i;
 const INSIDE = /^(?:what(?:'?s| is| files are) (?:in|inside)|(?:list|show)(?: me)? the contents of) (.+)/i;
@@ -113,9 +113,9 @@ function having({ said, dialogue }: Asked): Pending | undefined {
     const isTelling = areFlags || texts.some((one) => !pattern.test(one));
     if (!survey.complete || paths.length < 2 || lines.length === 0 || !isTelling) return undefined;
     if (!files.isExact && paths.some((path) => /\.(?:csv|tsv|json|log)$/.test(path))) return undefined;
-    const sought = `\\b${escapeRegExp(text)}${areFlags ? ".*[:=]\\W*(true|yes)" : text.length <= 3 ? "(e?s|y|ies)?\\b" : ""}`;
+    const sought = `\\b${escapeRegExp(text)}${areFlags ? ".*[:=]\\W*(true|yes)" : text.length <= 3 ? "(e|e?s|e?d|y|ies|ing)?\\b" : ""}`;
     const grep = `grep -${NEGATION.test(said) ? "L" : "l"}iE -e ${quoted(sought)} ${operands(paths, dialogue)}`;
-    return asksHowMany(said) ? { show: `${grep} | wc -l` } : { show: grep, none: NONE };
+    return asksHowMany(said) ? { show: `${grep} | wc -l` } : { show: grep, none: areFlags ? NONE : undefined };
   };
 }
 

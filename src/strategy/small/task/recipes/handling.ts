@@ -12,6 +12,7 @@ const DELETE = /^(delete|remove|erase|get rid of|clean (?:up|out)|clear out|wipe
 const EMPTY = /^(?:empty|truncate|blank)(?: out)? (.+?)(?:,? \(?(?:but )?keep\w* (?:the files?|them|it)\)?)?$/i;
 const TRANSFER = /^(move|put|copy|rename|back up) (.+?)(?: (?:to|into|as) (.+)| (?:in )?(there)| in (.+))$/i;
 const COPY_OF = /^(?:make|save|create) a (?:backup )?copy of /i;
+const FOLDER_WITH = /^(?:make|create) a (?:new )?folder (?:called |named )?(\S+) with (?:a copy|copies) of (.+)/i;
 const BESIDE = /,? (?:right )?(?:next to (?:it|the original)|beside it|in the same (?:folder|directory|place))$/i;
 const HERE = /,? (?:here|in (?:this|the current) (?:folder|directory))$/i;
 const NEW_FOLDER = new RegExp(
@@ -83,7 +84,8 @@ function toName({ said, subject, dialogue }: Asked): Pending | undefined {
 }
 
 function toFolder({ said, subject, dialogue }: Asked): Pending | undefined {
-  const [, verb = "", object = "", ...places] = TRANSFER.exec(said.replace(HERE, "").replace(/ too$/, "")) ?? [];
+  const [, verb = "", object = "", ...places] =
+    TRANSFER.exec(said.replace(FOLDER_WITH, "copy $2 to the $1 folder").replace(HERE, "").replace(/ too$/, "")) ?? [];
   const phrase = object.replace(HERE, "");
   const target = /rename/i.test(verb) ? undefined : targetIn(places.find(Boolean) ?? "", dialogue);
   const meant = target && !/\bfolders?$/i.test(phrase) ? filesMeant(phrase, dialogue, { target }) : undefined;

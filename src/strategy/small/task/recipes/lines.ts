@@ -19,7 +19,11 @@ const DEDUPE_IT =
 const MERGE =
   /^(?:merge|combine|concatenate|join) (.+?) into (?:an? |one )?(?:single |new )?(?:file )?(?:called |named )?([\w./-]+\.\w+)(.*)/i;
 const MERGE_WORDS =
-  /\b(?:with|just|only|one|a|single|the|header|row|line|lines|and|keep|keeping|once|sorted|without|no|duplicates?|dupes|in|order)\b|,/gi;
+  /\b(?:\w+ first|with|just|only|one|a|single|the|header|row|line|lines|and|keep|keeping|once|sorted|without|no|duplicates?|dupes|in|order)\b|,/gi;
+const SAVE =
+  /^(?:save|copy|write|put|extract|export|pull) (?:all )?(?:the )?(.+) (?:to|into|in) ([\w./-]+\.\w+)(?: here)?$/i;
+const LINES_WITH = /^lines (?:of|in|from) (.+) (?:that (?:contain|have|mention)|containing|with) ("[^"]+"|\S+)$/i;
+const LEVEL = /^(error|warning)s?(?: lines)? (?:of|in|from|out of) (.+)$/i;
 const TEXT = `("[^"]+"|'[^']+')`;
 const CREATE = new RegExp(
   `^(?:create|make|add) (?:an? )?(?:new )?(?:file )?(?:called |named )?([\\w./-]+)(?: file)? (?:with|containing|that says|saying)(?: just| only)?(?: the)?(?: line| text| heading| content)? ${TEXT}(?: in it)?$`,
@@ -34,7 +38,7 @@ const IGNORE =
 const REFERENCES =
   /^(?:update|fix|change|adjust|correct) (?:.*\b(?:links?|references?|mentions?|paths?)\b.*|.* to match|.* accordingly)$/i;
 
-export const LINES: readonly Recipe[] = [sort, dedupe, merge, create, append, ignore, followRenaming];
+export const LINES: readonly Recipe[] = [sort, dedupe, merge, saveFinds, create, append, ignore, followRenaming];
 
 function sort({ said, dialogue }: Asked): Pending | undefined {
   const [, phrase, column, manner = ""] = SORT.exec(said) ?? [];
@@ -104,6 +108,19 @@ function merge({ said, dialogue }: Asked): Pending | undefined {
       operands: paths,
     };
   };
+}
+
+function saveFinds({ said, dialogue }: Asked): Pending | undefined {
+  const [, object = "", target = ""] = SAVE.exec(said) ?? [];
+  const [, source, sought] = LINES_WITH.exec(object) ?? [];
+  const [, level, log] = LEVEL.exec(object) ?? [];
+  if (exists(target, dialogue)) return undefined;
+  return onText(source ?? log, dialogue, (path, text) => {
+    const wanted = bare(sought ?? level?.toUpperCase().replace("WARNING", "WARN") ?? "");
+    return text.includes(wanted) && !TABLE.test(path)
+      ? `grep -F -e ${quoted(wanted)} ${word(path)} > ${word(target)}`
+      : undefined;
+  });
 }
 
 function create({ said, dialogue }: Asked): Pending | undefined {

@@ -60,7 +60,8 @@ export function filesMeant(phrase: string, dialogue: Dialogue, { target = "", de
     isExact: files.isExact,
     async paths(): Promise<string[] | undefined> {
       const all = (await pathsFrom(pick ? pick.names(files.search) : files.search, dialogue))?.filter(isMeant) ?? [];
-      const paths = pick || all.length < 2 ? all : files.isOne ? titled(all, phrase) : withoutLists(all, phrase);
+      const paths =
+        pick || all.length < 2 ? all : files.isOne ? titled(all, phrase, dialogue.request) : withoutLists(all, phrase);
       return paths.length > 0 && paths.length <= MOST_FILES ? paths.sort() : undefined;
     },
   };
@@ -96,9 +97,12 @@ export async function pathsFrom(search: string, dialogue: Dialogue): Promise<str
   return ran.excerpt.split("\n").flatMap((line) => line.replace(/^\.\//, "") || []);
 }
 
-/** Of several, the one that is called just so, if there is one. */
-function titled(paths: readonly string[], phrase: string): string[] {
-  const named = paths.filter((path) => isCalled(path, phrase));
+/** Of several, the one that is called just so or that the request names elsewhere, if there is one. */
+function titled(paths: readonly string[], phrase: string, request: string): string[] {
+  const spelt = request.split(/[\s,]+/);
+  const named = paths.filter(
+    (path) => isCalled(path, phrase) || spelt.includes(path) || spelt.includes(basename(path)),
+  );
   return named.length === 1 ? named : [];
 }
 

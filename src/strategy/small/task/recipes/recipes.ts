@@ -5,7 +5,7 @@ import { commandOfPlan, type Kind } from "../choice.ts";
 import type { Dialogue, Plan } from "../dialogue.ts";
 import { isEnglish } from "../meaning.ts";
 import { checklistOrder, checklistQuestion } from "./checklist.ts";
-import { commit, discard } from "./commit.ts";
+import { commit, discard, tag } from "./commit.ts";
 import { FACTS } from "./facts.ts";
 import { GIT_QUESTIONS } from "./git.ts";
 import { HANDLING } from "./handling.ts";
@@ -15,7 +15,16 @@ import { NAMES } from "./names.ts";
 import type { Pending, Recipe, Subject } from "./recipe.ts";
 
 const FOR_QUESTIONS: readonly Recipe[] = [...GIT_QUESTIONS, checklistQuestion, logQuestion, sumOfUnit, ...FACTS];
-const FOR_CHANGES: readonly Recipe[] = [commit, discard, checklistOrder, logOrder, ...LINES, ...NAMES, ...HANDLING];
+const FOR_CHANGES: readonly Recipe[] = [
+  commit,
+  discard,
+  tag,
+  checklistOrder,
+  logOrder,
+  ...LINES,
+  ...NAMES,
+  ...HANDLING,
+];
 const ASIDES =
   /^please |,? (?:please|pls)\W*$|(?<=^(?:pack|zip|tar|copy|merge|combine) .*),? (?:but |and )?keep(?:ing)? the originals?\.?$|[.?!]$/gi;
 const DEEP = /^(\w+ .+?)( (?:to|into) .+), (?:from|including|also in) (?:the )?sub(?:folders|directories)(?: too)?$/i;

@@ -3,6 +3,7 @@
 import { newFile, writtenBack } from "../actions/pipeline.ts";
 import type { Kind } from "../choice.ts";
 import type { Dialogue } from "../dialogue.ts";
+import { TABLE } from "../look/survey.ts";
 import { hasWord } from "../look/words.ts";
 import { allowsDeletion, countsFiles, mayBeNumber, savesApart } from "../meaning.ts";
 import { ranked } from "./ranking.ts";
@@ -10,7 +11,7 @@ import { ranked } from "./ranking.ts";
 /** Gives the command as it is, or nothing, where it does not apply. */
 type Rule = (command: string, dialogue: Dialogue) => string | undefined;
 
-const FOR_CHANGES: readonly Rule[] = [withoutUnaskedEnd, writingBack, rightField];
+const FOR_CHANGES: readonly Rule[] = [withoutUnaskedEnd, joiningTables, writingBack, rightField];
 const FOR_READS: readonly Rule[] = [ranked, countingWhatIsAsked, rightField, withoutUnaskedFilter, inAnyCase];
 
 export function closerTo(command: string, kind: Kind, dialogue: Dialogue): string | undefined {
@@ -33,6 +34,20 @@ function withoutUnaskedEnd(command: string, { goal, wording }: Dialogue): string
         (/^git (?:commit|add)/.test(part) && !/\bcommit|check in|save|stage|track|git add/i.test(said))),
   );
   return at > 0 ? parts.slice(0, at).join(" && ") : undefined;
+}
+
+/** Tables that are joined keep one header. */
+function joiningTables(command: string, { goal, survey }: Dialogue): string | undefined {
+  const [, sources = "", filters, target = ""] = /^cat ([^|>]+?)( \|[^>]*)? > (\S+)$/.exec(command) ?? [];
+  const headers = sources.split(" ").map((path) => TABLE.test(path) && survey.texts.get(path)?.text.split("\n")[0]);
+  const areAlike = headers.length > 1 && headers.every((header) => header && header === headers[0]);
+  if (
+    !areAlike ||
+    !TABLE.test(target) ||
+    (filters && (/sort|duplic|uniq/i.test(goal) || !/^(?: \| (?:sort|uniq|tail -n \+2)[^|]*)+$/.test(filters)))
+  )
+    return undefined;
+  return `awk 'FNR > 1 || NR == 1' ${sources} > ${target}`;
 }
 
 const FILTER = /^(?:cat \S+ \| )?(?:sort|uniq|sed(?! -i)|awk|tr|jq|cut|grep -v|tac|python3? -m json.tool)\b[^;&>]*$/;

@@ -1,0 +1,92 @@
+import { expect, it } from "vitest";
+import { rewritten, solverIn } from "./stage.ts";
+
+const files = {
+  "loans.csv": "book,who,days\nEmma,Uma,3\nDune,Bo,12\nOdes,Uma,10\n",
+  "readers.csv": "name,phone\nUma,11\nBo,22\nAl,33\n",
+  "rain/may.csv": "day;mm\n1;4\n",
+  "rain/june.csv": "day;mm\n1;5\n",
+  "crates.json": '[{"kg": 2.5, "state": "sent"}, {"kg": 4, "state": "sent", "to": {"city": "Oslo"}}, {"kg": 9}]',
+  "birthdays.txt": "Uma: 3 March\nBo: 9 May\nAl: 20 March\n",
+  "jobs.cron": "0 1 * * * sweep\n0 2 * * * polish\n",
+  "todo.md": "- [ ] sweep\n- [ ] dust\n",
+};
+const solve = solverIn(files);
+const open = (path) => `Question about the text in ${path}`;
+
+it.each([
+  ["how much rain in total", "rain/may.csv", "SELECT SUM(mm) FROM may", /^9$/],
+  ["how much rain in may", "rain/may.csv", "SELECT SUM(mm) FROM may", /^4$/],
+  [
+    "how many days has uma had",
+    "loans.csv",
+    "SELECT book, SUM(days) FROM loans WHERE who = 'Uma' GROUP BY book",
+    /^13$/,
+  ],
+  ["how many different books", "loans.csv", "SELECT DISTINCT book FROM loans", /^3$/],
+  [
+    "who has the biggest loan",
+    "loans.csv",
+    "SELECT who, SUM(days) FROM loans GROUP BY who ORDER BY 2 DESC LIMIT 1",
+    /Bo/,
+  ],
+  ["which readers have no loans", "readers.csv", "never asked", /^(?!.*(?:Uma|Bo)).*Al/s],
+  ["what is the total kg sent", "crates.json", "SELECT SUM(kg) FROM crates WHERE state = 'sent'", /^6.5$/],
+])("%j of %s comes out right after %j", async (request, path, sql, expected) => {
+  expect((await solve(request, [open(path), sql])).answer).toMatch(expected);
+});
+
+it("a second question is asked of what the first has found", async () => {
+  const first = [open("loans.csv"), "SELECT who FROM loans WHERE book = 'Dune'"];
+  const script = [...first, open("readers.csv"), "SELECT phone FROM readers WHERE name = 'Bo'"];
+  const { answer, sent } = await solve("find who has Dune and tell me their phone", script);
+  expect([answer, sent(2)]).toEqual(["22", expect.stringContaining("Request: Tell me Bo's phone.")]);
+});
+
+it("an answer that names one of several fitting lines is finished", async () => {
+  const { answer } = await solve("whose birthday is in march", [open("birthdays.txt"), "Al"]);
+  expect(answer).toBe("Uma: 3 March\nAl: 20 March");
+});
+
+it("an answer with no word of the text is not given", async () => {
+  const { status } = await solve(
+    "when does polish run",
+    Array(4)
+      .fill([open("jobs.cron"), "At midnight."])
+      .flat(),
+  );
+  expect(status).toBe("failed");
+});
+
+it.each([
+  ["comment out the polish job", "jobs.cron", [], "0 1 * * * sweep\n# 0 2 * * * polish\n"],
+  ["tick off the dust", "todo.md", [], "- [ ] sweep\n- [x] dust\n"],
+  ["make the may rain use commas", "rain/may.csv", [], "day,mm\n1,4\n"],
+  [
+    "remove bo from the birthdays",
+    "birthdays.txt",
+    [rewritten("Uma: 3 March", "Bo:", "Al: 20 March")],
+    "Uma: 3 March\nAl: 20 March\n",
+  ],
+  [
+    "set dune to 1 day",
+    "loans.csv",
+    [rewritten("book,who,days", "Dune,Bo,1", "Odes,Uma,1")],
+    files["loans.csv"].replace("12", "1"),
+  ],
+  [
+    "drop the loans of uma",
+    "loans.csv",
+    ["$ cat loans.csv | false", "SELECT * FROM loans WHERE who = 'Uma'"],
+    "book,who,days\nDune,Bo,12\n",
+  ],
+])("%j changes %s and no more", async (request, path, replies, text) => {
+  const { status, read } = await solve(request, [`Change to the text in ${path}`, ...replies]);
+  expect([status, read(path)]).toEqual(["done", text]);
+});
+
+it("a filter that prints nothing does not empty the file", async () => {
+  const script = Array(4).fill(["Change to the text in birthdays.txt", "$ cat birthdays.txt | grep -v :"]).flat();
+  const { status, read } = await solve("remove the stale birthdays", script);
+  expect([status, read("birthdays.txt")]).toEqual(["failed", files["birthdays.txt"]]);
+});
