@@ -5,6 +5,7 @@ const files = {
   "loans.csv": "book,who,days\nEmma,Uma,3\nDune,Bo,12\nOdes,Uma,10\n",
   "readers.csv": "name,phone\nUma,11\nBo,22\nAl,33\n",
   "rain/may.csv": "day;mm\n1;4\n",
+  "rain/may backup.csv": "day;mm\n1;4\n",
   "rain/june.csv": "day;mm\n1;5\n",
   "crates.json": '[{"kg": 2.5, "state": "sent"}, {"kg": 4, "state": "sent", "to": {"city": "Oslo"}}, {"kg": 9}]',
   "birthdays.txt": "Uma: 3 March\nBo: 9 May\nAl: 20 March\n",
@@ -31,6 +32,8 @@ it.each([
     /Bo/,
   ],
   ["which readers have no loans", "readers.csv", "never asked", /^(?!.*(?:Uma|Bo)).*Al/s],
+  ["what is the amount of loans per phone", "readers.csv", "SELECT COUNT(*) FROM loans", /^3$/],
+  ["how many days for uma and bo", "loans.csv", "SELECT who, SUM(days) FROM loans GROUP BY who", /12[^$]*13/],
   ["what is the total kg sent", "crates.json", "SELECT SUM(kg) FROM crates WHERE state = 'sent'", /^6.5$/],
 ])("%j of %s comes out right after %j", async (request, path, sql, expected) => {
   expect((await solve(request, [open(path), sql])).answer).toMatch(expected);
@@ -61,7 +64,7 @@ it("an answer with no word of the text is not given", async () => {
 it.each([
   ["comment out the polish job", "jobs.cron", [], "0 1 * * * sweep\n# 0 2 * * * polish\n"],
   ["tick off the dust", "todo.md", [], "- [ ] sweep\n- [x] dust\n"],
-  ["make the may rain use commas", "rain/may.csv", [], "day,mm\n1,4\n"],
+  ["make the june rain use commas", "rain/june.csv", [], "day,mm\n1,5\n"],
   [
     "remove bo from the birthdays",
     "birthdays.txt",
@@ -89,4 +92,31 @@ it("a filter that prints nothing does not empty the file", async () => {
   const script = Array(4).fill(["Change to the text in birthdays.txt", "$ cat birthdays.txt | grep -v :"]).flat();
   const { status, read } = await solve("remove the stale birthdays", script);
   expect([status, read("birthdays.txt")]).toEqual(["failed", files["birthdays.txt"]]);
+});
+
+it.each([
+  ["replace old_rows with get_rows everywhere", "get_rows()\n"],
+  ["wrap every call to get_rows in with_retry", "get_rows()\n"],
+  ["get_rows is a poor name, call it read_rows in all files", "read_rows()\n"],
+])("after %j the code is %j", async (request, text) => {
+  const script = Array(6).fill("Change to the text in all files");
+  expect((await solverIn({ "a.py": "get_rows()\n" })(request, script)).read("a.py")).toBe(text);
+});
+
+it("a replacement leaves a line with a secret alone, and the model does not see it", async () => {
+  const line = `db_url = ghp_${"a1B2".repeat(9)}\n`;
+  const script = Array(6).fill("Change to the text in all files");
+  const { read, server, status } = await solverIn({ "a.ini": line })("rename db_url to db_link everywhere", script);
+  expect([status, read("a.ini")]).toEqual(["failed", line]);
+  expect(JSON.stringify(server.requests)).not.toContain("a1B2");
+});
+
+it("rows are not dropped where awk would take a blank cell for a small number", async () => {
+  const text = "item,qty\nink,3\npen,\ncap,20\n";
+  const script = ["Change to the text in stock.csv", "$ cat stock.csv | false", "SELECT * FROM stock WHERE qty < 10"];
+  const { read } = await solverIn({ "stock.csv": text })("drop the stock rows with qty under 10", [
+    ...script,
+    ...script,
+  ]);
+  expect(read("stock.csv")).toBe(text);
 });

@@ -239,9 +239,9 @@ class Work {
   }
 
   async *#change({ change: command, operands: given, by }: Changing): Moves<Progress> {
-    const isEdit = by !== "model";
-    const parts = isEdit ? 1 : command.replace(/^text=.*/, "").split(/&&|; (?!do|done|then|fi)/).length;
-    const final = this.#now.revised || this.#isAllDone(command, parts, isEdit);
+    const isByCode = by !== "model";
+    const parts = isByCode ? 1 : command.replace(/^text=.*/, "").split(/&&|; (?!do|done|then|fi)/).length;
+    const final = this.#now.revised || this.#isAllDone(command, parts, isByCode);
     const operands = given ?? (this.#later.length > 0 ? await operandsOf(command, this.dialogue) : []);
     this.#now.owesChange = true;
     const step = yield* this.#step(calling(commandCall(command, final)));
@@ -256,7 +256,7 @@ class Work {
     this.#parts += parts;
     if (final) return this.#answer(step, tried);
     this.#takeNote(operands);
-    return { type: "part", output: isEdit ? "" : shorten(step.command?.excerpt.trim() ?? "", GLIMPSE) };
+    return { type: "part", output: isByCode ? "" : shorten(step.command?.excerpt.trim() ?? "", GLIMPSE) };
   }
 
   /** The next step may speak of what this one has made or changed. */
@@ -268,10 +268,10 @@ class Work {
   }
 
   /** Whether, after this command, the model need not be asked what is still missing. */
-  #isAllDone(command: string, parts: number, isEdit: boolean): boolean {
+  #isAllDone(command: string, parts: number, isByCode: boolean): boolean {
     const { goal, brief, understood } = this.dialogue;
     const least = understood && this.#isTyped ? 1 : Math.max(partsOf(goal), goal.split(/\s+/).length >= 9 ? 2 : 1);
-    const isWhole = isEdit || missingDetails([...this.#done, command].join(" && "), brief).length === 0;
+    const isWhole = isByCode || missingDetails([...this.#done, command].join(" && "), brief).length === 0;
     return this.#later.length === 0 && !this.#rest && this.#parts + parts >= least && isWhole;
   }
 

@@ -4,7 +4,7 @@ import { parseJson } from "../../../../core/schema.ts";
 import type { Dialogue, Plan } from "../dialogue.ts";
 import { type Survey, TABLE } from "../look/survey.ts";
 import { wordsOf } from "../look/words.ts";
-import { isEverywhere, removesText } from "../meaning.ts";
+import { isEverywhere, maySpare } from "../meaning.ts";
 import { editingText, FENCE, retryText } from "../prompt.ts";
 import { appendCommand, editCommand, type LineEdit, replaceCommand } from "./commands.ts";
 import { excerptOf } from "./excerpt.ts";
@@ -14,6 +14,8 @@ import { askForCommand, pipelineFrom } from "./pipeline.ts";
 import { type Change, changesIn } from "./rewrite.ts";
 
 const REWRITE = /^```.*\n([\s\S]*?)^```/m;
+/** Whole rows are to go, and not a column, a cell or the repeats. */
+const DROPS_ROWS = /^(?:remove|delete|drop|get rid of) (?!.*\b(?:column|dup|keep|except|but|not)|the \w+ of )/i;
 const TRIES = 2;
 const SPARE_LINES = 6;
 
@@ -35,7 +37,7 @@ export async function edit(paths: readonly string[], dialogue: Dialogue): Promis
     const reply = await dialogue.ask(asked, { grammar, temperature: 0, wordy: true });
     const written = reply.startsWith("$ ") && filter?.commandIn(reply);
     if (written && filter) {
-      const isRowFilter = TABLE.test(path) && removesText(dialogue.goal) && !/column|dup/i.test(dialogue.goal);
+      const isRowFilter = TABLE.test(path) && DROPS_ROWS.test(dialogue.wording);
       return isRowFilter ? dropRows(path, dialogue) : { written, writer: filter };
     }
     const [, text] = REWRITE.exec(reply) ?? [];
@@ -54,19 +56,21 @@ export async function edit(paths: readonly string[], dialogue: Dialogue): Promis
 }
 
 /** An address or a version that is to change everywhere is in other lines too, which have no word of the request. */
-function elsewhereToo(changes: readonly Change[], { survey, coaching, request, goal }: Dialogue): string | undefined {
+function elsewhereToo(changes: readonly Change[], { survey, coaching, brief, goal }: Dialogue): string | undefined {
   const valuesIn = (text: string): string[] => text.match(/\S+@[\w.-]+\w|\d+(?:[.-]\d+){2,}/g) ?? [];
   const [before, after] = [
     valuesIn(changes.map(({ line }) => line.text).join("\n")),
     valuesIn(changes.flatMap(({ text }) => text).join("\n")),
   ];
   const [old, ...others] = new Set(before.filter((value) => !after.includes(value)));
-  const changed = after.find((value) => request.includes(value) && !before.includes(value));
-  if (!old || !changed || others.length > 0 || !survey.complete || !isEverywhere(`${request} ${goal}`))
+  const changed = after.find((value) => brief.includes(value) && !before.includes(value));
+  if (!old || !changed || others.length > 0 || !survey.complete || !isEverywhere(`${brief} ${goal}`) || maySpare(brief))
     return undefined;
   const holders = [...survey.texts].filter(
     ([path, { text }]) => text.includes(old) && !/\.log\b|changelog/i.test(path),
   );
+  const lines = holders.flatMap(([, { text }]) => text.split("\n")).filter((line) => line.includes(old));
+  if (lines.some((line) => coaching.place.holdsSecret(line))) return undefined;
   return replaceCommand(old, changed, holders.map(([path]) => path).sort(), coaching.tools);
 }
 

@@ -1,15 +1,16 @@
-// Some rows or columns of a table, saved as another file. The model says which in SQL, and code says the same in awk, so
+// Some rows or columns of a table, saved as another file or taken out. The model says which in SQL, and code says the same in awk, so
 // that the step is a command that can be previewed and run again.
 import { tableNameOf } from "../../../../base/csv.ts";
 import { quoted } from "../../../../shell/quoting.ts";
 import { oneOf } from "../choice.ts";
 import { type Dialogue, DOUBTFUL, type Plan } from "../dialogue.ts";
 import { TABLE } from "../look/survey.ts";
-import { mayReshape } from "../meaning.ts";
+import { mayReshape, removesText } from "../meaning.ts";
 import { queryingText } from "../prompt.ts";
 import { word, writeBackCommand } from "./commands.ts";
 import { askForCommand } from "./pipeline.ts";
-import { columnName, describe, forTables, runQuery, sampleOf } from "./query.ts";
+import { forTables } from "./query.ts";
+import { columnName, describe, runQuery, sampleOf } from "./tables.ts";
 
 const SELECT = /^SELECT (.+?) FROM \S+(?: WHERE (.+?))?( ORDER BY .+?)?;?$/;
 const ORDER = /^ ORDER BY (.+?)(?: ASC|( DESC))?$/;
@@ -45,7 +46,17 @@ test ::= column " " ("=" | "!=" | "<" | ">" | "<=" | ">=" | "LIKE") " " ("'" [^'
   const test = where.replace(TEST, (_, name?: string, sign = "", value = "", joint = "") =>
     name ? comparison(field(name), sign, names.includes(value) ? field(value) : value) : (SIGNS[joint] ?? ""),
   );
-  if (drops) return withoutRows(path, separator, test, dialogue);
+  // Awk knows nothing of quoted or blank cells, so it must find as many rows as the query does.
+  const counted = await runQuery({ path, sql: `SELECT COUNT(*) FROM (${sql.replace(/;$/, "")})` }, dialogue);
+  const count = typeof counted === "string" ? 0 : Number(counted.rows[0]?.[0]);
+  if (count === 0) return { problem: "That finds no rows." };
+  if (drops)
+    return withoutRows(
+      path,
+      `-F ${quoted(separator.replace("\t", "\\t"))} ${quoted(`NR == 1 || !(${test})`)}`,
+      count,
+      dialogue,
+    );
   const [, spared = ""] = /\bwithout the (\S+) column/i.exec(dialogue.wording) ?? [];
   const picked = listed === "*" || !(mayReshape(dialogue.wording) || !TABLE.test(target)) ? [] : listed.split(", ");
   const fields = (names.includes(spared) ? names.filter((name) => name !== spared) : picked).map(field);
@@ -66,22 +77,20 @@ test ::= column " " ("=" | "!=" | "<" | ">" | "<=" | ">=" | "LIKE") " " ("'" [^'
   const sort = `sort -t ${quoted(separator)} -k ${place},${place}${isNumeric ? "n" : ""}${falling ? "r" : ""}`;
   const sorting = key ? ` | ${hasHeader ? `{ IFS= read -r header; printf '%s\\n' "$header"; ${sort}; }` : sort}` : "";
 
-  // Awk knows nothing of quoted cells, so it must find as many rows as the query does.
-  const counted = await runQuery({ path, sql: `SELECT COUNT(*) FROM (${sql.replace(/;$/, "")})` }, dialogue);
   const found = await dialogue.tryRead(`${awk} ${word(path)} | wc -l`);
-  const count = typeof counted === "string" ? 0 : Number(counted.rows[0]?.[0]);
-  if (count === 0) return { problem: "That finds no rows." };
   if (Number(found?.excerpt) !== count + Number(hasHeader) || (fields.length > 0 && text.includes('"')))
     return { problem: "That table has cells that awk cannot part." };
   return { change: `${awk} ${word(path)}${sorting} > ${word(target)}` };
 }
 
-async function withoutRows(path: string, separator: string, test: string, dialogue: Dialogue): Promise<Plan> {
-  const awk = `awk -F ${quoted(separator.replace("\t", "\\t"))} ${quoted(`NR == 1 || !(${test})`)} ${word(path)}`;
-  const text = dialogue.survey.texts.get(path)?.text ?? "";
-  const left = test && !text.includes('"') ? Number((await dialogue.tryRead(`${awk} | wc -l`))?.excerpt) : 0;
-  const isSome = left > 1 && left < text.trimEnd().split("\n").length;
-  return isSome ? { change: writeBackCommand(awk, path) } : { problem: "That finds no rows." };
+async function withoutRows(path: string, program: string, count: number, dialogue: Dialogue): Promise<Plan> {
+  const awk = `awk ${program} ${word(path)}`;
+  const linesOf = async (command: string): Promise<number> =>
+    Number((await dialogue.tryRead(`${command} | wc -l`))?.excerpt);
+  const [all, left] = [await linesOf(`awk 1 ${word(path)}`), await linesOf(awk)];
+  return left > 1 && all - left === count
+    ? { change: writeBackCommand(awk, path) }
+    : { problem: "That table has cells that awk cannot part." };
 }
 
 /** The model guesses which separator a table has now. */
@@ -90,7 +99,9 @@ export function withOtherSeparator(path: string, { goal, survey }: Dialogue): st
   const [old] = /[,;\t]/.exec(text) ?? [];
   const named = goal.toLowerCase().match(/\b(?:comma|semicolon|tab)(?=s?\b)/g) ?? [];
   const changed = named.map((name) => SEPARATORS[name]).findLast((sign) => sign !== old);
-  if (!whole || !old || !changed || text.includes(changed) || text.includes('"')) return undefined;
+  const isAsked = named.length > 1 || /sep[ae]rat|delimit|\b(?:commas|semicolons|tabs)\b/i.test(goal);
+  if (!isAsked || removesText(goal) || !whole || !old || !changed || text.includes(changed) || text.includes('"'))
+    return undefined;
   return writeBackCommand(
     `tr ${[old, changed].map((sign) => quoted(sign.replace("\t", "\\t"))).join(" ")} < ${word(path)}`,
     path,

@@ -17,8 +17,10 @@ export function marking(wordings: readonly string[], lines: readonly Line[]): Ch
     const sign = SLASHES.test(ending) ? "//" : (OTHER_SIGNS[ending] ?? "#");
     if (says(TICKS)) return text.replace(/^(\s*[-*]) \[ \]/, "$1 [x]");
     if (UNFIT.test(ending)) return text;
-    if (says(/^uncomment\b/i)) return text.replace(new RegExp(`^(\\s*)${sign} ?`), "$1");
-    const isPlain = says(/^comment\b.*\bout\b/i) && !text.trimStart().startsWith(sign) && !/[{:\\]$/.test(text);
+    // Prose stays a comment.
+    if (says(/^uncomment\b/i) && /[=:;(*/]/.test(text.replace(sign, "")))
+      return text.replace(new RegExp(`^(\\s*)${sign} ?`), "$1");
+    const isPlain = says(/^comment\b.*\bout\b/i) && !text.trimStart().startsWith(sign) && !/[{[(,:\\]$/.test(text);
     return isPlain ? text.replace(/^\s*/, `$&${sign} `) : text;
   };
   const changes = lines

@@ -14,6 +14,7 @@ const REPLACEMENT = new RegExp(`${VERB}(.*?) ${SAID}(?: ${KIND})? (?:with|to|->|
 /** Anything else after the new text may be more of it. */
 const ENDS = /^(?:$|[,.;:]| (?:in|inside|under|across|throughout|everywhere|wherever|and|but|except|too)\b)/i;
 const NAME = /@\w+|\w+(?:[._@-]\w+)+|\w*_\w+|\b[A-Za-z][a-z]+[A-Z]\w*/g;
+const REPLACES = /\b(?:replace|rename|instead|now|call(?:ed)? it|moved|changed?|update|switch\w*)\b/i;
 const CONDITION = /\b(?:for|of|where|when|if|only|first|last|line)\b/i;
 const EXCEPT = /\b(?:except|excluding|other than|apart from|but not|leav\w+|without)\b/i;
 const LANGUAGES: Record<string, string> = { python: "py", markdown: "md", javascript: "js", typescript: "ts" };
@@ -30,8 +31,14 @@ function oneForAnother({ brief, goal, survey }: Dialogue): { old: string; new: s
   const names = [...new Set(brief.match(NAME))].filter((name) => !survey.paths.some((path) => path.includes(name)));
   const isThere = (name: string): boolean => [...survey.texts.values()].some(({ text }) => text.includes(name));
   const [[old, ...others], [changed, ...more]] = [names.filter(isThere), names.filter((name) => !isThere(name))];
-  const isMeant = isForAll(`${brief} ${goal}`) && !onlyAdds(goal) && others.length + more.length === 0;
-  return old && changed && isMeant ? { old, new: changed } : undefined;
+  const isMeant =
+    isForAll(`${brief} ${goal}`) &&
+    REPLACES.test(brief) &&
+    !REPLACEMENT.test(brief) &&
+    !onlyAdds(goal) &&
+    others.length + more.length === 0;
+  const isInOrder = !/\binstead of\b/i.test(brief) === brief.indexOf(old ?? "") < brief.indexOf(changed ?? "");
+  return old && changed && isMeant && isInOrder ? { old, new: changed } : undefined;
 }
 
 function speltOut({ goal, request, survey }: Dialogue): { old: string; new: string } | undefined {

@@ -83,6 +83,7 @@ function finished({ line, text }: Change, { goal, words }: Asked): Change {
   const [rest = ""] = text;
   if (
     removesText(goal) &&
+    !/\b(?:clear|values?|blank|empty)\b/i.test(goal) &&
     text.length === 1 &&
     /[:=]\s*$/.test(rest) &&
     line.text.startsWith(rest.trimEnd()) &&
@@ -92,7 +93,8 @@ function finished({ line, text }: Change, { goal, words }: Asked): Change {
     return { line, text: [] };
   const [changed = "", ...more] = text.filter((one) => one !== line.text);
   const isAltered = more.length === 0 && shared(line.text, changed) * 4 >= partsOf(line.text).length * 3;
-  const alters = /^(?:mark|set|change|update|fix|correct|raise|lower)\b/i.test(goal);
+  const alters =
+    /^(?:mark|set|change|update|fix|correct|raise|lower)\b(?!.*\b(?:also|too|add|another|new|well)\b)/i.test(goal);
   return { line, text: alters && isAltered && line.isAskedFor ? [changed] : text };
 }
 

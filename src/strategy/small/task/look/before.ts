@@ -59,8 +59,9 @@ export function after(before: Before, { goal, operands }: Done, old: Survey, now
 
 function pairsOf(gone: readonly string[], made: readonly string[]): [string, string][] {
   const stem = (path: string): string => path.slice(0, path.length - extname(path).length);
+  const byStem = new Map(made.map((path) => [stem(path), path]));
   return gone.flatMap((old): [string, string][] => {
-    const changed = gone.length === 1 && made.length === 1 ? made[0] : made.find((path) => stem(path) === stem(old));
+    const changed = gone.length === 1 && made.length === 1 ? made[0] : byStem.get(stem(old));
     return changed ? [[old, changed]] : [];
   });
 }

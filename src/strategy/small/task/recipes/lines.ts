@@ -38,6 +38,9 @@ const IGNORE =
 const REFERENCES =
   /^(?:update|fix|change|adjust|correct) (?:.*\b(?:links?|references?|mentions?|paths?)\b.*|.* to match|.* accordingly)$/i;
 
+/** Each has a command of its own. */
+const MOST_RENAMED = 50;
+
 export const LINES: readonly Recipe[] = [sort, dedupe, merge, saveFinds, create, append, ignore, followRenaming];
 
 function sort({ said, dialogue }: Asked): Pending | undefined {
@@ -159,7 +162,7 @@ function ignore({ said, dialogue }: Asked): Pending | undefined {
 /** The step before has renamed files, and the texts that name them are to follow. */
 function followRenaming({ said, dialogue }: Asked): Pending | undefined {
   const { survey, before, coaching } = dialogue;
-  if (!REFERENCES.test(said) || !survey.complete) return undefined;
+  if (!REFERENCES.test(said) || !survey.complete || before.renamed.length > MOST_RENAMED) return undefined;
   const all = [...survey.texts].filter(([path]) => !path.endsWith(".log"));
   const named = all.filter(([path]) =>
     new RegExp(`\\b${escapeRegExp(basename(path, extname(path)))}\\b`, "i").test(said),
@@ -182,7 +185,9 @@ function followRenaming({ said, dialogue }: Asked): Pending | undefined {
       return holders.length > 0 && old !== changed ? replaceCommand(old, changed, holders, coaching.tools) : [];
     });
   });
-  return commands.length > 0 ? () => ({ change: commands.join(" && ") }) : undefined;
+  // For sed a name ends at a hyphen, so it would change a longer one too.
+  const isAmbiguous = before.renamed.some(([old]) => survey.paths.some((path) => path.endsWith(`-${basename(old)}`)));
+  return commands.length > 0 && !isAmbiguous ? () => ({ change: commands.join(" && ") }) : undefined;
 }
 
 /** For an order about one file, which has been read to its end. */

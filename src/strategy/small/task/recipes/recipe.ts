@@ -1,11 +1,12 @@
 // What the recipes share. A recipe is a command that code writes for a common kind of goal, and it applies only where it
 // accounts for every word. Any other goal is left to the model.
-import { basename, dirname, extname, join, resolve } from "node:path";
+import { basename, dirname, extname, resolve } from "node:path";
 import { inspect } from "../../../../store/files.ts";
 import { glob, word } from "../actions/commands.ts";
 import type { Dialogue, Plan } from "../dialogue.ts";
 import { referredTo } from "../look/before.ts";
 import { described } from "../look/described.ts";
+import { groupOf } from "../look/survey.ts";
 import { pickIn } from "./picks.ts";
 
 /** What the model has said the goal is about. */
@@ -120,15 +121,13 @@ function isCalled(path: string, phrase: string): boolean {
 
 /** As operands. A pattern stands for files where it matches just them, so that a saved task takes later ones too. */
 export function operands(paths: readonly string[], { survey }: Dialogue): string {
-  const groupOf = (path: string): string => join(dirname(path), `*${extname(path)}`);
-  const given = new Set(paths);
-  const isWhole = (group: string): boolean => {
-    const members = [...survey.paths, ...survey.folders].filter((path) => groupOf(path) === group);
-    const isPlain = (path: string): boolean => given.has(path) && !/^[.-]/.test(basename(path));
-    const isKnown = paths.every((path) => groupOf(path) !== group || members.includes(path));
-    return extname(group) !== "" && members.length > 2 && members.every(isPlain) && isKnown;
-  };
-  const whole = new Set([...new Set(paths.map(groupOf))].filter(isWhole));
+  const [given, listed] = [new Set(paths), new Set([...survey.paths, ...survey.folders])];
+  const sizes = new Map<string, number>();
+  for (const path of paths) sizes.set(groupOf(path), (sizes.get(groupOf(path)) ?? 0) + 1);
+  const whole = new Set([...sizes].flatMap(([group, size]) => (size > 2 && extname(group) ? group : [])));
+  for (const path of [...listed, ...paths]) {
+    if (!given.has(path) || !listed.has(path) || /^[.-]/.test(basename(path))) whole.delete(groupOf(path));
+  }
   return [...new Set(paths.map((path) => (whole.has(groupOf(path)) ? glob(groupOf(path)) : word(path))))].join(" ");
 }
 

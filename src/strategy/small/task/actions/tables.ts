@@ -1,0 +1,128 @@
+// The tables that a goal needs, and the little that the model is told of them.
+import { basename, dirname } from "node:path";
+import { tableNameOf } from "../../../../base/csv.ts";
+import { shorten } from "../../../../base/text.ts";
+import type { Table } from "../../../../core/skill.ts";
+import { QUERY_TOOL } from "../../../calls.ts";
+import type { Dialogue } from "../dialogue.ts";
+import { groupOf, TABLE } from "../look/survey.ts";
+import { hasWord, wordsIn } from "../look/words.ts";
+
+/** The table that the model has chosen, and the others that the goal may need. */
+export interface Tables {
+  path: string;
+  sample: Table;
+  /** With the same columns. */
+  alike: string[];
+  others: { path: string; sample: Table; link?: [string, string] }[];
+}
+
+const MOST_VALUES = 6;
+const MOST_RIVALS = 3;
+
+export async function tablesFor(path: string, dialogue: Dialogue): Promise<Tables | string> {
+  const { survey, request } = dialogue;
+  const sample = await sampleOf(path, dialogue);
+  if (typeof sample === "string") return sample;
+  const lacking = dialogue.words.filter(({ pattern }) => !pattern.test(`${path} ${sample.columns} ${sample.rows}`));
+  const alike = tablesLike(path, dialogue);
+  const beside = [...survey.texts].filter(([other]) => other !== path && !alike.includes(other) && TABLE.test(other));
+  // With no word of the goal in it, the table was a guess, and the others' columns may tell more.
+  const isGuess = lacking.length === dialogue.words.length && !request.includes(basename(path));
+  const wanted = isGuess
+    ? beside.slice(0, MOST_RIVALS)
+    : beside
+        .filter(
+          ([other, { text }]) =>
+            dirname(other) === dirname(path) && hasWord(`${other} ${text.split("\n")[0]}`, lacking),
+        )
+        .slice(0, 1);
+  const others: Tables["others"] = [];
+  for (const [other] of wanted) {
+    const its = await sampleOf(other, dialogue);
+    if (typeof its !== "string")
+      others.push({ path: other, sample: its, link: isGuess ? undefined : linkBetween(path, sample, other, its) });
+  }
+  return { path, sample, alike, others };
+}
+
+/** Those with the same columns beside it are parts of one table, unless the request singles it out. */
+function tablesLike(path: string, { survey: { texts }, words, request }: Dialogue): string[] {
+  const headerOf = (one: string): string | undefined => texts.get(one)?.text.split("\n")[0];
+  const isLike = (one: string): boolean =>
+    one !== path && groupOf(one) === groupOf(path) && headerOf(one) === headerOf(path);
+  const rowOf = (one: string): string | undefined => texts.get(one)?.text.split("\n")[1];
+  const isCopy = (one: string): boolean =>
+    rowOf(one) === rowOf(path) || /(?<![a-z])(?:copy|old|bak|backup|orig\w*|all)(?![a-z])/i.test(basename(one));
+  const isSame = (one: string): boolean => wordsIn(one, words).length >= wordsIn(path, words).length && !isCopy(one);
+  return request.includes(basename(path)) ? [] : [...texts.keys()].filter((one) => isLike(one) && isSame(one));
+}
+
+export function sampleOf(path: string, dialogue: Dialogue): Promise<Table | string> {
+  return runQuery({ path, sql: "SELECT * FROM t LIMIT 200", limit: 200 }, dialogue);
+}
+
+/** The columns that have most values in common, by which the two tables join. Names count for more than small numbers. */
+function linkBetween(path: string, table: Table, otherPath: string, other: Table): [string, string] | undefined {
+  const links = table.columns.flatMap((column, at) =>
+    other.columns.map((otherColumn, otherAt) => {
+      const values = new Set(other.rows.map((row) => row[otherAt]));
+      const shared = table.rows.map((row) => row[at] ?? "").filter((value) => value && values.has(value));
+      const worth = shared.length * (/id$/i.test(column) || /\D/.test(shared[0] ?? "") ? 2 : 1);
+      const link: [string, string] = [
+        `${nameOf(path)}.${columnName(column)}`,
+        `${nameOf(otherPath)}.${columnName(otherColumn)}`,
+      ];
+      return { link, worth };
+    }),
+  );
+  const [best] = links.sort((a, b) => b.worth - a.worth);
+  return best?.worth ? best.link : undefined;
+}
+
+/** A row shows the form of the values, and those that the request has a word of show how they are spelt. */
+export function describe(path: string, table: Table, { coaching, words }: Dialogue): string {
+  const named = valuesOf(table).flatMap(({ name, values }) => {
+    const meant = values.filter((value) => hasWord(value, words));
+    return meant.length > 0 && meant.length <= MOST_VALUES ? `${name} is one of: ${meant.join(", ")}` : [];
+  });
+  const lines = [(table.rows[0] ?? []).map((cell) => shorten(cell, 30)).join(", "), ...named.slice(0, 3)];
+  return [
+    `${tableNameOf(path)}: ${table.columns.map(columnName).join(", ")}`,
+    ...lines.filter((line) => !coaching.place.holdsSecret(line)),
+  ].join("\n");
+}
+
+/** The columns with few values. They are for a second try, as the model filters by whatever it is shown. */
+export function categoriesOf(table: Table, { coaching }: Dialogue): string[] {
+  return valuesOf(table)
+    .filter(({ values }) => values.length > 0 && values.length <= MOST_VALUES && values.length < table.rows.length)
+    .toSorted((a, b) => a.values.join().length - b.values.join().length)
+    .map(({ name, values }) => `${name} is one of: ${values.join(", ")}`)
+    .filter((line) => !coaching.place.holdsSecret(line))
+    .slice(0, 3);
+}
+
+/** The short texts in each column. */
+function valuesOf({ columns, rows }: Table): { name: string; values: string[] }[] {
+  return columns.map((name, at) => ({
+    name: columnName(name),
+    values: [...new Set(rows.map((row) => row[at] ?? ""))].filter((value) => /^\D{1,40}$/.test(value)),
+  }));
+}
+
+export function columnName(name: string): string {
+  return /^\w+$/.test(name) ? name : `"${name}"`;
+}
+
+export function nameOf(path: string): string {
+  const name = tableNameOf(path);
+  return /^\d/.test(name) ? `"${name}"` : name;
+}
+
+/** The rows, or what went wrong. */
+export async function runQuery(input: Record<string, unknown>, { turn }: Dialogue): Promise<Table | string> {
+  const { ok, output, table } = await turn.tryTool(QUERY_TOOL, input);
+  // One value comes bare.
+  return ok ? (table ?? { columns: [], rows: [[output]] }) : shorten(output, 300);
+}
