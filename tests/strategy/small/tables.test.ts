@@ -99,7 +99,7 @@ it.each([
   ["wrap every call to get_rows in with_retry", "get_rows()\n"],
   ["get_rows is a poor name, call it read_rows in all files", "read_rows()\n"],
 ])("after %j the code is %j", async (request, text) => {
-  const script = Array(6).fill("Change to the text in all files");
+  const script = Array(6).fill("Meaning: Change the code.\nChange to the text in all files");
   expect((await solverIn({ "a.py": "get_rows()\n" })(request, script)).read("a.py")).toBe(text);
 });
 

@@ -15,7 +15,7 @@ import { type Change, changesIn } from "./rewrite.ts";
 
 const REWRITE = /^```.*\n([\s\S]*?)^```/m;
 /** Whole rows are to go, and not a column, a cell or the repeats. */
-const DROPS_ROWS = /^(?:remove|delete|drop|get rid of) (?!.*\b(?:column|dup|keep|except|but|not)|the \w+ of )/i;
+const DROPS_ROWS = /^(?:remove|delete|drop|get rid of) (?!.*\b(?:column|dup|keep|except|but|not))(?:the |all )*(\w+)/i;
 const TRIES = 2;
 const SPARE_LINES = 6;
 
@@ -37,7 +37,9 @@ export async function edit(paths: readonly string[], dialogue: Dialogue): Promis
     const reply = await dialogue.ask(asked, { grammar, temperature: 0, wordy: true });
     const written = reply.startsWith("$ ") && filter?.commandIn(reply);
     if (written && filter) {
-      const isRowFilter = TABLE.test(path) && DROPS_ROWS.test(dialogue.wording);
+      const [, noun] = DROPS_ROWS.exec(dialogue.wording) ?? [];
+      const columns = lines[0]?.text.toLowerCase().split(/[,;\t]/) ?? [];
+      const isRowFilter = TABLE.test(path) && noun && !columns.includes(noun.toLowerCase());
       return isRowFilter ? dropRows(path, dialogue) : { written, writer: filter };
     }
     const [, text] = REWRITE.exec(reply) ?? [];
