@@ -44,7 +44,7 @@ export interface Options {
   request: string;
   /** It first says what the request means. */
   meaning?: boolean;
-  /** It must name files or a search, or else must write a command. */
+  /** It must name files, or else must write a command. */
   only?: "texts" | "commands";
   isRetry?: boolean;
   /** Files that have not had the answer. */
@@ -73,9 +73,8 @@ export function grammarOf(options: Options): string {
   const isNew = (members: readonly string[]): boolean => members.some((path) => !options.without?.has(path));
   const groups = [...(survey?.groups ?? [])].flatMap(([group, members]) => (isNew(members) ? group : []));
   const paths = only === "commands" ? [] : [...files.filter((path) => isNew([path])), ...groups.slice(0, MOST_PATHS)];
-  const everywhere = survey && only !== "commands" ? textActions(survey, request) : {};
-  // Sent here against its will, it would replace any word with any other.
-  if (only === "texts" || options.isRetry) everywhere.Change = false;
+  // Sent here against its will, it would search for any word, or replace it with any other.
+  const everywhere = survey && !only && !options.isRetry ? textActions(survey, request) : {};
   const subjects = (kind: Kind): (string | false)[] => [
     only !== "texts" && `("the files" | ${git ? '"git" | ' : ""}"the system") ": " command`,
     kind === "Change" && only !== "commands" && survey?.listed && survey.texts.size > 0
