@@ -58,6 +58,10 @@ describe("a question about files", () => {
     expect(sorted(answer)).toEqual(sorted(expected));
   });
 
+  it("is not answered with the name of a file that it asks to look into", async () => {
+    expect((await solve("find the date inside cover.gif", asked())).status).toBe("failed");
+  });
+
   it("is put into English by the model first", async () => {
     const script = ["Meaning: How many pictures are there?\nCount of the files: $ false"];
     expect((await solve("wie viele bilder", script)).answer).toBe("4");

@@ -125,7 +125,10 @@ function byName({ said, subject, dialogue }: Asked): Pending | undefined {
   const words = wordsOf(said);
   const countOf = (path: string): number => wordsIn(`${path}\n${survey.texts.get(path)?.text ?? ""}`, words).length;
   const paths = highest(survey.paths, countOf);
-  const isListing = /^(?:where|find|(?:wh\w+ .*)?do (?:i|we) have)/i.test(said) && !NEGATION.test(said);
+  const isListing =
+    /^(?:where|find|(?:wh\w+ .*)?do (?:i|we) have)/i.test(said) &&
+    !NEGATION.test(said) &&
+    !/\binside\b|\bin \S+\.\w/i.test(said);
   const areNamed =
     countOf(paths[0] ?? "") * 2 >= words.length && paths.every((path) => !survey.texts.has(path) && !TABLE.test(path));
   if (!isListing || subject === "git" || words.length === 0 || !areNamed || paths.length > MOST_LISTED)
