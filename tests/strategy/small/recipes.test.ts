@@ -6,7 +6,7 @@ import { rewritten, setUpSmall, solverIn } from "./stage.ts";
 
 const files = {
   "scans/1998-03-01.txt": "Sender: Uma\npaid: yes\n",
-  "scans/1998-07-02.txt": "Sender: Bo\npaid: no\nSee map.png and [[rota]].\n",
+  "scans/1998-07-02.txt": "Sender: Bo\npaid: no\nSee map.png, [[rota]] and [[gone]].\nhttps://example.test/far.png\n",
   "scans/2003-07-03.txt": "Sender: Uma\npaid: yes\n",
   "scans/blank.txt": "",
   "art/map.png": "\0map",
@@ -46,6 +46,8 @@ describe("a question about files", () => {
     ["which scans are duplicates", "= scans/1998-03-01.txt scans/2003-07-03.txt"],
     ["which scans are paid", "scans/1998-03-01.txt scans/2003-07-03.txt"],
     ["which python files don't use os", "main.py"],
+    ["any broken links in the scans", "gone"],
+    ["which python files have no tests", "./main.py ./tool.py ./vendor/lib.py"],
     ["which gifs are empty", "There are none."],
     ["what is left on the rota", "- [ ] dust - [ ] sweep"],
     ["how many tasks are done", "1"],

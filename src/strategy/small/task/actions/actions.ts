@@ -33,18 +33,12 @@ const MOST_PLACES = 15;
 
 export async function planFor(choice: Choice, dialogue: Dialogue): Promise<Plan> {
   if (choice.action === "recipe") return choice.plan;
-  const isOfTable = choice.action === "open" && TABLE.test(choice.path);
-  if (
-    choice.kind !== "Change" &&
-    !isOfTable &&
-    dialogue.isShort &&
-    compares(`${dialogue.brief} ${dialogue.goal}`) &&
-    !wantsWords(dialogue.goal)
-  )
+  const { brief, goal, isShort } = dialogue;
+  const readsText = choice.kind !== "Change" && !(choice.action === "open" && TABLE.test(choice.path));
+  if (readsText && isShort && compares(`${brief} ${goal}`) && !wantsWords(goal))
     return { problem: "No one file says that. Compare them with a command." };
   if (choice.action === "search") {
     const command = placesIn(dialogue, choice.text) ?? search(choice.text, dialogue);
-    const { goal } = dialogue;
     return picksAmongFinds(goal) || asksForSum(goal) || !asksForFinds(goal) || dialogue.seen.size > 0
       ? { read: command, path: "." }
       : { show: command };
@@ -52,27 +46,25 @@ export async function planFor(choice: Choice, dialogue: Dialogue): Promise<Plan>
   if (choice.action === "replace") return replace(choice.old, choice.new, dialogue);
   if (choice.action === "everywhere")
     return newFile(dialogue) ? askForAnyCommand(dialogue) : edit([...dialogue.survey.texts.keys()], dialogue);
-  if (choice.action !== "open") return { problem: "That is no action." };
-  const { kind } = choice;
-  const paths = choice.settled ? [choice.path] : scopeOf(choice.path, kind, dialogue);
+  return choice.action === "open" ? open(choice, dialogue) : { problem: "That is no action." };
+}
+
+async function open({ kind, path: chosen, settled }: Choice & { action: "open" }, dialogue: Dialogue): Promise<Plan> {
+  const { survey, goal } = dialogue;
+  const paths = settled ? [chosen] : scopeOf(chosen, kind, dialogue);
   for (const path of paths) dialogue.seen.add(path);
-  const [path = choice.path] = paths;
-  const headers = new Set(paths.map((one) => dialogue.survey.texts.get(one)?.text.split("\n")[0]));
-  const isTable =
-    (kind === "Change" ? paths.length : headers.size) === 1 && TABLE.test(path) && dialogue.survey.paths.includes(path);
-  const isText = dialogue.survey.texts.has(path);
-  if (isTable && kind !== "Change")
-    return isText && asksForColumns(dialogue.goal) ? { show: `head -n 1 ${word(path)}` } : query(path, kind, dialogue);
-  const isCounted = kind !== "Change" && (aggregates(dialogue.goal) || asksForSum(dialogue.goal));
-  if (
-    isCounted &&
-    paths.length === 1 &&
-    /^\[\s*\{/.test(dialogue.survey.texts.get(path)?.text ?? "") &&
-    path.endsWith(".json")
-  )
-    return query(path, kind, dialogue);
-  if (!isText) return { problem: `There is no text file ${path}.` };
-  if (kind === "Change") return changeTo(paths, isTable, dialogue);
+  const [path = chosen] = paths;
+  const text = survey.texts.get(path)?.text;
+  const isTable = TABLE.test(path) && survey.paths.includes(path);
+  const headers = new Set(paths.map((one) => survey.texts.get(one)?.text.split("\n")[0]));
+  if (kind !== "Change" && isTable && headers.size === 1)
+    return text !== undefined && asksForColumns(goal)
+      ? { show: `head -n 1 ${word(path)}` }
+      : query(path, kind, dialogue);
+  if (text === undefined) return { problem: `There is no text file ${path}.` };
+  if (kind === "Change") return changeTo(paths, isTable && paths.length === 1, dialogue);
+  const isList = paths.length === 1 && path.endsWith(".json") && /^\[\s*\{/.test(text);
+  if (isList && (aggregates(goal) || asksForSum(goal))) return query(path, kind, dialogue);
   return (kind === "Question" && questionAbout(paths, dialogue)) || askForCommand(paths, kind, dialogue);
 }
 

@@ -90,7 +90,7 @@ const GENERATED =
   /^(?:\.(?!(?:github|gitlab|circleci|devcontainer|husky|vscode)$).+|node_modules|vendor|venv|site-packages|target|dist|build|__pycache__|Library)$/;
 const MACHINE_WRITTEN = /(?:\.lock|-lock\.\w+|\.min\.\w+|\.map)$/;
 /** Nobody means git's own files or installed packages by "here". */
-export const NOT_OWN = [".git", "node_modules", ".venv", "venv"];
+const NOT_OWN = [".git", "node_modules", ".venv", "venv"];
 /** What a program or an editor has left beside the real file. */
 export const LEFTOVER = /(?:\.(?:te?mp|bak|orig|old|swp|part|crdownload|DS_Store)|~)$/;
 export const TABLE = /\.(?:csv|tsv|xlsx)$/i;

@@ -20,7 +20,7 @@ const INSIDE = /^(?:what(?:'?s| is| files are) (?:in|inside)|(?:list|show)(?: me
 const DANGLING =
   /\b(?:broken|dead|dangling) (?:links?|references?)|^(?=.*\b(?:link|point|refer|call)).*(?:(?:not|n'?t) exist|non-?existent)/i;
 /** As both JavaScript and grep read it. */
-const REFERENCE = /[A-Za-z0-9_-]+\.(md|png|jpe?g|gif|svg|pdf|sh|html|css)|\[\[[A-Za-z0-9 _-]+\]\]/;
+const REFERENCE = /[A-Za-z0-9_-]{1,80}\.(md|png|jpe?g|gif|svg|pdf|sh|html|css)|\[\[[A-Za-z0-9 _-]{1,80}\]\]/;
 const HAVING =
   /^(?:which|what|how many|(?:are there )?any|find|list)(?: of)? (.+?) (?:that )?(?:are|is|ha(?:ve|s)|(?:use|mention|contain|need|import|include|lack)s?|do(?:es)?(?: not|n'?t)|(?:are|is)n'?t|with(?:out)?)\b(.+)/i;
 const NEGATION = /\b(?:no|not|without|lacks?|missing)\b|n'?t (?=\w)(?<=(?:do|does|are|is)n'?t )/i;
@@ -51,7 +51,7 @@ function dangling({ said, dialogue }: Asked): Pending | undefined {
     texts.map(([path]) => path),
     (path) => wordsIn(path, words).length,
   );
-  const names = `grep -ohE ${quoted(REFERENCE.source)} ${operands(paths, dialogue)} | tr -d '[]' | sort -u`;
+  const names = `grep -hv :// ${operands(paths, dialogue)} | grep -oE ${quoted(REFERENCE.source)} | tr -d '[]' | sort -u`;
   const test = `find . -iname "$name" -o -iname "$name.md" | grep -q . || echo "$name"`;
   return paths.length > 0
     ? () => ({ show: `${names} | while IFS= read -r name; do ${test}; done`, none: NONE })
@@ -63,8 +63,8 @@ function ofFolders({ said, dialogue }: Asked): Pending | undefined {
   const words = `${what} ${rest}`
     .replace(ASKING, " ")
     .replace(/\b(?:the|here|sub|folder|directory|tak\w+|up|uses?)\b/gi, " ");
-  const [, measure] = /^\s*(?:largest|biggest|most (space|files))\s*$/i.exec(words) ?? [undefined, "none"];
-  if (measure === "none" || /\b(?:in|under)\b/.test(what)) return undefined;
+  const [found, measure] = /^\s*(?:largest|biggest|most (space|files))\s*$/i.exec(words) ?? [];
+  if (!found || /\b(?:in|under)\b/.test(what)) return undefined;
   const counted = `for folder in */; do echo "$(find "$folder" -type f | wc -l) $folder"; done | sort -rn`;
   const show = measure === "files" ? counted : `${du(dialogue.coaching.tools)} -s -- */ | sort -rh`;
   return () => ({ show: `${show} | head -n 1` });
@@ -74,7 +74,7 @@ function ofFiles({ said, subject, dialogue }: Asked): Pending | undefined {
   const { survey, coaching } = dialogue;
   const pick = pickIn(said.replace(LAST_DOWNLOAD, "newest file"), dialogue);
   const isOfSize = !pick && /\bhow (?:big|large)\b|\b(?:size|space|room)\b/i.test(said);
-  const phrase = (pick?.rest ?? said).replace(isOfSize ? SIZE : /$^/, " ").replace(ASKING, " ");
+  const phrase = (pick?.rest ?? (isOfSize ? said.replace(SIZE, " ") : said)).replace(ASKING, " ");
   const isOfCopies = SAME.test(said) && subject === "files";
   const files = described(phrase, survey) ?? (isOfCopies ? described("files", survey) : undefined);
   const counts = asksHowMany(said) && !isOfSize;

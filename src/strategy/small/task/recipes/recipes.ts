@@ -1,6 +1,6 @@
 // Finds the recipe for a goal.
 import { nearest } from "../../../../base/near.ts";
-import { ownHints, recalledIn } from "../../examples.ts";
+import { ownHints } from "../../examples.ts";
 import { commandOfPlan, type Kind } from "../choice.ts";
 import type { Dialogue, Plan } from "../dialogue.ts";
 import { isEnglish } from "../meaning.ts";
@@ -84,11 +84,8 @@ function isAdvisedOtherwise(plan: Plan, { turn, goal }: Dialogue): boolean {
   const names = [goal.split(" ")[0] ?? "", ...(command.match(/(?<=^|&& )(?:git )?\w+/g) ?? [])].filter(
     (name) => /^\w[\w ]*$/.test(name) && !/^(?:wh|how|find)/i.test(name),
   );
-  const advice = [
-    ...ownHints(hints),
-    ...hints.filter((hint) => hint.kind === "lesson" && recalledIn([hint]).length > 0),
-  ];
-  return advice.some(
-    ({ text, kind }) => kind !== "turn" && names.some((name) => new RegExp(`\\b${name}\\b`, "i").test(text)),
+  const advice = [...ownHints(hints), ...hints.filter(({ kind }) => kind === "lesson")].filter(
+    ({ kind }) => kind !== "turn",
   );
+  return advice.some(({ text }) => names.some((name) => new RegExp(`\\b${name}\\b`, "i").test(text)));
 }
