@@ -103,11 +103,16 @@ function sizeMeant(number: number, task: string): string | undefined {
   return undefined;
 }
 
+/** An amount that is a word, such as "a", is one. */
+export function minutesIn(amount: string | undefined, unit = ""): number {
+  return (Number(amount) || 1) * (MINUTES[unit.toLowerCase()] ?? 0);
+}
+
 /** The one age that the request gives for its files. */
 export function ageAsked(task: string): { minutes: number; older: boolean } | undefined {
   const [age, ...more] = task.matchAll(AGE);
   if (!age || more.length > 0 || !(OLDER.test(task) || NEWER.test(task))) return undefined;
-  return { minutes: (Number(age[1]) || 1) * (MINUTES[age[2]?.toLowerCase() ?? ""] ?? 0), older: OLDER.test(task) };
+  return { minutes: minutesIn(age[1], age[2]), older: OLDER.test(task) };
 }
 
 /** The test for the request's one age, where the one age test of a `find` has another unit or direction. */

@@ -90,10 +90,7 @@ function problemWith(changes: readonly Change[], { survey, wording, goal }: Dial
       return "That row has other columns.";
   }
   const known = knownAfter(changes, survey);
-  const given = `${wording} ${goal} ${knownAfter(
-    changes.map((change) => ({ ...change, text: [] })),
-    survey,
-  )}`;
+  const given = `${wording} ${goal} ${knownBefore(changes, survey)}`;
   const figures = changes.flatMap(({ text }) => text.join(" ").match(/\d{2,}/g) ?? []);
   const madeUp = /\b(?:from|fill)\b/i.test(goal) && figures.find((figure) => !given.includes(figure));
   if (madeUp) return `The request does not mention ${madeUp}.`;
@@ -109,10 +106,13 @@ function lackIn(changes: readonly Change[], { goal, survey }: Dialogue): string 
     : undefined;
 }
 
-/** The names and the texts of the changed files, with their new lines. */
-function knownAfter(changes: readonly Change[], { texts }: Survey): string {
-  const files = [...editsOf(changes).keys()].map((path) => `${path}\n${texts.get(path)?.text}`);
-  return [...files, ...changes.flatMap(({ text }) => text)].join("\n");
+/** The names and the texts of the files that are to change. */
+function knownBefore(changes: readonly Change[], { texts }: Survey): string {
+  return [...editsOf(changes).keys()].map((path) => `${path}\n${texts.get(path)?.text}`).join("\n");
+}
+
+function knownAfter(changes: readonly Change[], survey: Survey): string {
+  return [knownBefore(changes, survey), ...changes.flatMap(({ text }) => text)].join("\n");
 }
 
 function editsOf(changes: readonly Change[]): Map<string, LineEdit[]> {

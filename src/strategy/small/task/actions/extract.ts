@@ -50,13 +50,7 @@ test ::= column " " ("=" | "!=" | "<" | ">" | "<=" | ">=" | "LIKE") " " ("'" [^'
   const counted = await runQuery({ path, sql: `SELECT COUNT(*) FROM (${sql.replace(/;$/, "")})` }, dialogue);
   const count = typeof counted === "string" ? 0 : Number(counted.rows[0]?.[0]);
   if (count === 0) return { problem: "That finds no rows." };
-  if (drops)
-    return withoutRows(
-      path,
-      `-F ${quoted(separator.replace("\t", "\\t"))} ${quoted(`NR == 1 || !(${test})`)}`,
-      count,
-      dialogue,
-    );
+  if (drops) return withoutRows(path, `-F ${signOf(separator)} ${quoted(`NR == 1 || !(${test})`)}`, count, dialogue);
   const [, spared = ""] = /\bwithout the (\S+) column/i.exec(dialogue.wording) ?? [];
   const picked = listed === "*" || !(mayReshape(dialogue.wording) || !TABLE.test(target)) ? [] : listed.split(", ");
   const fields = (names.includes(spared) ? names.filter((name) => name !== spared) : picked).map(field);
@@ -66,7 +60,7 @@ test ::= column " " ("=" | "!=" | "<" | ">" | "<=" | ">=" | "LIKE") " " ("'" [^'
     ? test && `NR == 1 || (${test})`
     : ["NR > 1", test && `(${test})`].filter(Boolean).join(" && ");
   const program = [rows || (fields.length === 0 && "1"), fields.length > 0 && `{ print ${fields.join(", ")} }`];
-  const sign = quoted(separator.replace("\t", "\\t"));
+  const sign = signOf(separator);
   const awk = `awk -F ${sign}${fields.length > 1 ? ` -v OFS=${sign}` : ""} ${quoted(program.filter(Boolean).join(" "))}`;
 
   const [, key, falling] =
@@ -102,10 +96,12 @@ export function withOtherSeparator(path: string, { goal, survey }: Dialogue): st
   const isAsked = named.length > 1 || /sep[ae]rat|delimit|\b(?:commas|semicolons|tabs)\b/i.test(goal);
   if (!isAsked || removesText(goal) || !whole || !old || !changed || text.includes(changed) || text.includes('"'))
     return undefined;
-  return writeBackCommand(
-    `tr ${[old, changed].map((sign) => quoted(sign.replace("\t", "\\t"))).join(" ")} < ${word(path)}`,
-    path,
-  );
+  return writeBackCommand(`tr ${[old, changed].map(signOf).join(" ")} < ${word(path)}`, path);
+}
+
+/** A separator as awk and tr read it. */
+function signOf(separator: string): string {
+  return quoted(separator.replace("\t", "\\t"));
 }
 
 function comparison(field: string, sign: string, value: string): string {

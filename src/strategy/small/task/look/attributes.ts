@@ -1,6 +1,6 @@
 // What a phrase says of files beside their names, as tests of `find`: their age, size and mode.
+import { minutesIn } from "../../conditions.ts";
 
-const MINUTES: Record<string, number> = { minute: 1, hour: 60, day: 1440, week: 10_080, month: 43_200, year: 525_600 };
 const TOUCHED = "(?:(?:last )?(?:modif|chang|edit|touch|updat|download|creat|add)\\w* )?";
 const AGE = new RegExp(
   `${TOUCHED}(older than|more than|over|newer than|less than|(?:in|within|from) the (?:last|past)|within) ` +
@@ -14,7 +14,7 @@ const SIZE =
 export const FLAT = "-maxdepth 1";
 
 const ATTRIBUTES: readonly [RegExp, (found: RegExpExecArray) => string][] = [
-  [AGE, ([, how = "", amount, unit = ""]) => age(/older|more|over/i.test(how), Number(amount) || 1, unit)],
+  [AGE, ([, how = "", amount, unit]) => age(/older|more|over/i.test(how), minutesIn(amount, unit))],
   [
     new RegExp(`${TOUCHED}(?:today|this (week|month|year))`, "i"),
     ([, unit]) => `-mmin -${minutesSince(startOf(unit))}`,
@@ -52,8 +52,7 @@ function minutesSince(time: Date): number {
   return Math.ceil((Date.now() - time.getTime()) / 60_000) + 1;
 }
 
-function age(isOlder: boolean, amount: number, unit: string): string {
-  const minutes = amount * (MINUTES[unit.toLowerCase()] ?? 0);
+function age(isOlder: boolean, minutes: number): string {
   const sign = isOlder ? "+" : "-";
   return minutes >= 2 * 1440 && minutes % 1440 === 0 ? `-mtime ${sign}${minutes / 1440}` : `-mmin ${sign}${minutes}`;
 }

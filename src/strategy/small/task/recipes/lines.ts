@@ -117,7 +117,7 @@ function saveFinds({ said, dialogue }: Asked): Pending | undefined {
   const [, object = "", target = ""] = SAVE.exec(said) ?? [];
   const [, source, sought] = LINES_WITH.exec(object) ?? [];
   const [, level, log] = LEVEL.exec(object) ?? [];
-  if (exists(target, dialogue)) return undefined;
+  if (!target || exists(target, dialogue)) return undefined;
   return onText(source ?? log, dialogue, (path, text) => {
     const wanted = bare(sought ?? level?.toUpperCase().replace("WARNING", "WARN") ?? "");
     return text.includes(wanted) && !TABLE.test(path)
