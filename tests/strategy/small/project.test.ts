@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { rewritten, solverIn } from "./stage.ts";
+import { rewritten, setUpSmall, solverIn } from "./stage.ts";
 
 const ENV = "MAIL_HOST=mx.old.example\r\nCACHE_SIZE=5\r\nPAY_TOKEN=k3v9x7q1z5w8r2t6\r\n";
 const hit = (path, status, size) =>
@@ -156,9 +156,22 @@ describe("a file of secrets", () => {
     expect([places, leaks(user)]).toEqual([[".env", "site.ini"], false]);
   });
 
-  it("is no part of replacing a word, which a password may have too", async () => {
-    const { read } = await solve("replace old with older everywhere", [open("site.ini")]);
-    expect([read(".env"), read("site.ini")]).toEqual([ENV, expect.stringContaining("mx.older.example")]);
+  it("has a word replaced where it is a name or a whole value, but never in a password", async () => {
+    const kept = "DB_PASSWORD=heron\nDB_URL=sql://me:heron@db/x\nFLOCK=herons\n";
+    const solve = solverIn({ ".env": `${kept}APP="heron"\r\nheron=1\n`, "a.ini": "name = heron\n" });
+    const { read } = await solve("replace heron with egret everywhere", [open("a.ini")]);
+    expect([read(".env"), read("a.ini")]).toEqual([`${kept}APP="egret"\r\negret=1\n`, "name = egret\n"]);
+  });
+
+  it("has a secret's name replaced with its uses", async () => {
+    const { read } = await solve("rename PAY_TOKEN to TILL_TOKEN everywhere", [open(".env.example")]);
+    expect(read(".env")).toBe(ENV.replace("PAY_", "TILL_"));
+  });
+
+  it("answers a question once", async () => {
+    const user = await setUpSmall(asked, { files });
+    const { stdout, stderr } = await user.ask(["--auto", "what is the cache size in .env"]);
+    expect([stdout.trim(), stderr.includes("CACHE_SIZE=5")]).toEqual(["CACHE_SIZE=5", false]);
   });
 
   it("is no part of a replacement in a named file", async () => {
@@ -273,6 +286,13 @@ describe("a change to a project", () => {
       "Change to the files: $ rm scan.pdf scan (1).pdf",
     ]);
     expect([has("scan.pdf"), has("scan (1).pdf")]).toEqual([true, false]);
+  });
+
+  it("copies the original too when it is told to duplicate files", async () => {
+    const { has } = await solve("duplicate the scans into permits", [
+      "Change to the files: $ cp scan.pdf scan (1).pdf permits/",
+    ]);
+    expect([has("permits/scan.pdf"), has("permits/scan (1).pdf")]).toEqual([true, true]);
   });
 
   it("gives a table the separators of its new ending", async () => {

@@ -219,11 +219,14 @@ class Work {
     return progress.type === "problem" ? { ...progress, writer } : progress;
   }
 
-  /** A final command that printed nothing would end the task in silence. Git may not be tried unseen. */
+  /** A final command that printed nothing would end the task in silence. Where it may not be tried unseen, `grep` then says no. */
   async *#show({ show, none }: { show: string; none?: string }, tried: string): Moves<Progress> {
     const isLast = this.#later.length === 0;
-    const prints = isLast && Boolean((await this.dialogue.tryRead(show))?.excerpt.trim());
-    const step = yield* this.#step(calling(commandCall(show, prints)));
+    const ran = isLast ? await this.dialogue.tryRead(show) : undefined;
+    const isBlind = isLast && !ran;
+    const step = yield* this.#step(
+      calling(commandCall(isBlind ? `${show} | grep ''` : show, isBlind || Boolean(ran?.excerpt.trim()))),
+    );
     const output = step.command?.excerpt.trim();
     if (step.status !== "done" && !step.command?.saidNo) return this.#setback(step, tried);
     if (!output && !(none && isLast && step.status === "done"))

@@ -14,6 +14,8 @@ export interface LineEdit {
   new?: string;
 }
 
+const SECRET_NAMES = ["[Pp][Aa][Ss][Ss]", "PW", "SECRET", "TOKEN", "KEY"];
+
 /** The text as one word of bash, which no program takes for an option if it is a path. */
 export function word(text: string): string {
   if (text.startsWith("-")) return word(`./${text}`);
@@ -84,9 +86,25 @@ export function editCommand(path: string, text: string, edits: readonly LineEdit
 }
 
 export function replaceCommand(old: string, changed: string, paths: readonly string[], tools: Tools): string {
+  return `${sed(tools)} ${quoted(`s/${wholly(old, tools)}/${replacement(changed)}/g`)} ${paths.map(word).join(" ")}`;
+}
+
+/**
+ * The same in files such as `.env`, which nobody has read. A password may have the word in it, so only a variable's
+ * name or its whole value is replaced, and never the value of one that is named as a secret.
+ */
+export function replaceUnseenCommand(old: string, changed: string, paths: readonly string[], tools: Tools): string {
+  const scripts = [
+    String.raw`s/^\([^=]*\)${wholly(old, tools)}/\1${replacement(changed)}/`,
+    ...SECRET_NAMES.map((name) => `/^[^=]*${name}/b`),
+    String.raw`s/^\([^=]*=[ "']*\)${pattern(old)}\(["'[:space:]]*\)$/\1${replacement(changed)}\2/`,
+  ];
+  return `${sed(tools)} ${scripts.map((script) => `-e ${quoted(script)}`).join(" ")} ${paths.map(word).join(" ")}`;
+}
+
+function wholly(text: string, tools: Tools): string {
   const [before, after] = tools === "BSD" ? ["[[:<:]]", "[[:>:]]"] : ["\\b", "\\b"];
-  const whole = `${/^\w/.test(old) ? before : ""}${pattern(old)}${/\w$/.test(old) ? after : ""}`;
-  return `${sed(tools)} ${quoted(`s/${whole}/${replacement(changed)}/g`)} ${paths.map(word).join(" ")}`;
+  return `${/^\w/.test(text) ? before : ""}${pattern(text)}${/\w$/.test(text) ? after : ""}`;
 }
 
 /** Gives the lines that start so a new end, without showing their old one. It fails where there is no such line. */

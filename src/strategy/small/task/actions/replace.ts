@@ -5,7 +5,7 @@ import { quoted } from "../../../../shell/quoting.ts";
 import type { Dialogue, Plan } from "../dialogue.ts";
 import { asWord } from "../look/words.ts";
 import { isEverywhere, isForAll } from "../meaning.ts";
-import { replaceCommand, word } from "./commands.ts";
+import { replaceCommand, replaceUnseenCommand, word } from "./commands.ts";
 import { mendsSpelling, type Replacement } from "./replacement.ts";
 
 const EXCEPT = /\b(?:except|excluding|other than|apart from|but not|leav\w+|without)\b/i;
@@ -41,15 +41,15 @@ export function replacing(texts: Replacement, paths: readonly string[], dialogue
   const formOf = (text: string): string => `${/^\d/.test(text)} ${/\w\.[a-z]/.test(text)}`;
   if (old === changed || formOf(old) !== formOf(changed) || touchesSecret) return undefined;
   const unread = isForAll(`${brief} ${goal}`) ? filesNamed(survey.envFiles, [old, changed], dialogue) : [];
-  // Nobody has looked into these. A host or an address is safe to replace there, but a word may be a part of a password.
+  // A host or an address is no password, so it may go wherever it stands.
   const isAddress = /^[\w-]+(?:[.@][\w-]+){2,}$|^https?:/.test(old);
-  if (unread.length > 0 && !isAddress) dialogue.warn(`${unread.join(" and ")} may hold secrets, and was not searched.`);
   const [file] = /(?:,|\band) (?:the|its) file\b|\bthe file too\b/i.test(brief)
     ? survey.paths.filter((path) => basename(path, extname(path)) === old)
     : [];
   const renaming = file ? ` && mv -n ${word(file)} ${word(join(dirname(file), changed + extname(file)))}` : "";
   const files = [...paths, ...(isAddress ? unread : [])];
   const commands = forms.map((form) => replaceCommand(form.old, form.new, files, coaching.tools));
+  if (unread.length > 0 && !isAddress) commands.push(replaceUnseenCommand(old, changed, unread, coaching.tools));
   return { change: commands.join(" && ") + renaming };
 }
 

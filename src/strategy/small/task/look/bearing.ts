@@ -65,6 +65,12 @@ export function bearingOn(
   };
 }
 
+/** The file of which this one is a copy, by a name such as "lease (1).pdf". */
+export function originalOf(path: string): string | undefined {
+  const original = path.replace(/(?: ?\(\d+\)|[ _-]+copy(?: \d+)?)(?=\.\w+$)/i, "");
+  return original === path ? undefined : original;
+}
+
 export function isNamedIn(request: string, path: string): boolean {
   return basename(path).includes(".") && request.includes(basename(path));
 }

@@ -4,6 +4,7 @@ import { basename, extname } from "node:path";
 import { quoted } from "../../../../shell/quoting.ts";
 import { findSkips, word } from "../actions/commands.ts";
 import { conditionsIn, FLAT } from "./attributes.ts";
+import { originalOf } from "./bearing.ts";
 import type { Survey } from "./survey.ts";
 
 export interface Described {
@@ -136,11 +137,12 @@ function clueFor(token: string, { isAlone, isPlace, isChange }: Use, survey: Sur
   if (folders.includes(token) && (isPlace || token.includes("/"))) return { folder: token };
   if (paths.some((path) => basename(path) === token)) return { names: [literal(token)] };
   // "Sales_may" is not the copy "sales_may (1).csv" too.
-  const stems = paths.map((path) => basename(path, extname(path))).filter((stem) => stem.startsWith(token));
+  const stemOf = (path: string): string => basename(path, extname(path));
+  const alike = paths.filter((path) => stemOf(path).startsWith(token));
   if (
     /[_-]/.test(token) &&
-    stems.includes(token) &&
-    stems.every((stem) => stem === token || / \(\d+\)$| copy$/.test(stem))
+    alike.some((path) => stemOf(path) === token) &&
+    alike.every((path) => stemOf(originalOf(path) ?? path) === token)
   )
     return { names: [`${literal(token)}.*`] };
   if (/^[\w.-]*\*[\w.*-]*$/.test(token)) return { names: [token] };

@@ -119,7 +119,8 @@ function withMeantFiles(call: Call, dialogue: Dialogue): Call {
       : /\*.*\.\w+$/.test(source);
   if (!survey.listed || !sources.every(isKnown)) return call;
   const given = sources.flatMap((source) => matching(source, survey));
-  const meant = meantAmong([...new Set(given)], target, dialogue).filter((path) => dirname(path) !== target);
+  const use = { target, deletes: call.words[0] === "rm" };
+  const meant = meantAmong([...new Set(given)], use, dialogue).filter((path) => dirname(path) !== target);
   if (meant.length === 0) return call;
   const live = sources.filter((source) => matching(source, survey).length > 0);
   return withSources(call, String(meant) === String(given) && !ageAsked(dialogue.goal) ? live : meant.map(word));

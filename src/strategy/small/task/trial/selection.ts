@@ -4,7 +4,7 @@ import { inspect } from "../../../../store/files.ts";
 import { ageAsked } from "../../conditions.ts";
 import type { Dialogue } from "../dialogue.ts";
 import { conditionsIn } from "../look/attributes.ts";
-import { LEFTOVER, TARGET } from "../look/bearing.ts";
+import { LEFTOVER, originalOf, TARGET } from "../look/bearing.ts";
 import { endingsOf } from "../look/described.ts";
 import { groupOf } from "../look/survey.ts";
 import { hasWord, type Word, wordsIn, wordsOf } from "../look/words.ts";
@@ -18,27 +18,24 @@ const BUILT =
   /\.(?:o|a|so|class|pyc|out|log|fdb_latexmk|synctex\.gz)$|(?:^|\/)(?:~\$.*|(?:bin|out|coverage|te?mp)\/.*)$/;
 
 /** `target` is where they are to go. */
-export function meantAmong(given: readonly string[], target: string | undefined, dialogue: Dialogue): string[] {
+export function meantAmong(
+  given: readonly string[],
+  { target, deletes }: { target?: string; deletes: boolean },
+  dialogue: Dialogue,
+): string[] {
   const { goal, brief, understood, turn } = dialogue;
   if (!understood) return [...given];
   const said = `${brief} ${goal}`;
   const words = wordsOf(said.replace(TARGET, "")).filter(({ pattern }) => !pattern.test(target ?? ""));
   const all = given.length <= MOST_JUDGED && !maySpare(said) ? withoutStrays(given, words, said) : given;
-  const originals = /\b(?:(?:the|second|extra) cop(?:y|ies)|duplicates?|dupes)\b/i.test(said)
-    ? originalsAmong(all)
-    : [];
+  const isOfCopies = deletes && /\b(?:(?:the|second|extra) cop(?:y|ies)|duplicates?|dupes)\b/i.test(said);
+  const originals = isOfCopies ? all.flatMap((path) => originalOf(path) ?? []) : [];
   const age = ageAsked(goal);
   const minutesOld = (path: string): number =>
     (Date.now() - (inspect(resolve(turn.context.shell.cwd, path))?.mtimeMs ?? 0)) / 60_000;
   return [...new Set(all)]
     .filter((path) => !originals.includes(path))
     .filter((path) => !age || minutesOld(path) > age.minutes === age.older);
-}
-
-/** Those of which another is a copy, by a name such as "lease (1).pdf". */
-function originalsAmong(paths: readonly string[]): string[] {
-  const mark = /(?: ?\(\d+\)|[ _-]+copy(?: \d+)?)(?=\.\w+$)/i;
-  return paths.filter((path) => mark.test(path)).map((path) => path.replace(mark, ""));
 }
 
 /** One of the files that are to be deleted, if nothing in the request speaks of it: not its name, type, text or age. */
