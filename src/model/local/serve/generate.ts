@@ -1,7 +1,7 @@
 import type { Engine } from "./engine.ts";
 import { grammarFor } from "./grammar.ts";
 import { logprobsOf } from "./odds.ts";
-import { type Listener, readPrompt } from "./read.ts";
+import { type Listener, readPrompt, systemTokens } from "./read.ts";
 import { BadRequest, type ChatRequest } from "./request.ts";
 import { spellerFor } from "./spelling.ts";
 import { StopFilter } from "./stops.ts";
@@ -28,9 +28,10 @@ export async function generate(engine: Engine, request: ChatRequest, listener: L
   const grammar = await grammarFor(request, engine);
   const wanted = request.max_tokens ?? request.max_completion_tokens ?? DEFAULT_MAX_TOKENS;
   const limit = Math.min(wanted, engine.contextWindow - prompt.length - 1);
-  const sequence = await engine.slots.take(prompt);
+  const system = systemTokens(engine, request, prompt);
+  const sequence = await engine.slots.take(prompt, system.length);
   const started = performance.now();
-  const cachedTokens = await readPrompt(engine, sequence, { prompt, request }, listener);
+  const cachedTokens = await readPrompt(engine, sequence, { prompt, system, request }, listener);
 
   const stops = new StopFilter([request.stop ?? []].flat());
   const spell = spellerFor(engine.model, prompt);

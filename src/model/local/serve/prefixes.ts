@@ -6,7 +6,7 @@ import { messageOf } from "../../../core/errors.ts";
 import { makePrivateFolder } from "../../../store/files.ts";
 import type { Sequence } from "./llama.ts";
 
-const MAX_FILES = 4;
+const MAX_FILES = 7;
 
 /**
  * Evaluated openings of prompts, on disk. A CPU takes seconds to a minute over one, and a moment to read it back. They are

@@ -22,12 +22,11 @@ export interface Listener {
 export async function readPrompt(
   engine: Engine,
   sequence: Sequence,
-  { prompt, request }: { prompt: number[]; request: ChatRequest },
+  { prompt, system, request }: { prompt: number[]; system: number[]; request: ChatRequest },
   { signal, onReading }: Listener,
 ): Promise<number> {
   const held = prompt.slice(0, -1);
   const { messages } = request;
-  const system = tokensBefore(engine, messages, messages[0]?.role === "system" ? 1 : 0, held);
   const cold = sharedLength(sequence.contextTokens, system) < system.length;
   // The first reading may have been interrupted, and is then saved by the request that finishes it.
   const unsaved = request.save_prefix && !engine.prefixes.has(system);
@@ -56,6 +55,11 @@ export async function readPrompt(
   await readTo(held.length - ((held.length - sequence.nextTokenIndex) % batch));
   report();
   return cachedTokens;
+}
+
+/** The start of the prompt that holds its system message, by which one kind of prompt is told from another. */
+export function systemTokens(engine: Engine, { messages }: ChatRequest, prompt: number[]): number[] {
+  return tokensBefore(engine, messages, messages[0]?.role === "system" ? 1 : 0, prompt.slice(0, -1));
 }
 
 /** The start of the prompt, up to the words of the message at `index`. */

@@ -32,9 +32,10 @@ import { type Detour, detourFrom, fileToRead } from "./detour.ts";
 import { type Dialogue, DOUBTFUL, type Plan, type Writer } from "./dialogue.ts";
 import { wordsIn } from "./look/words.ts";
 import { asksHowMany, countsText, isAboutOwnThings, marksText, mayBeNumber } from "./meaning.ts";
-import { requestText } from "./prompt.ts";
+import { requestText, retryText } from "./prompt.ts";
 import type { Pending } from "./recipes/recipe.ts";
 import { recipeFor } from "./recipes/recipes.ts";
+import { NOT_SAID } from "./trial/answers.ts";
 
 /** Where a task stands. */
 export interface Standing {
@@ -117,26 +118,24 @@ export class Chooser {
   }
 
   /** Free to choose anew, the model wanders. So it mends its command first, or code picks the next file for it to read. */
-  async afterProblem(told: string, failed: Choice, writer: Writer | undefined): Promise<Chosen> {
+  async afterProblem(problem: string, failed: Choice, writer: Writer | undefined): Promise<Chosen> {
     const dialogue = this.#dialogue;
     const { goal, coaching, understood } = dialogue;
     const command = failed.action === "command" ? failed.command : undefined;
     const isFirst = this.#now.problems === 1;
     const mayRead =
       failed.kind === "Question" &&
-      failed.action !== "recipe" &&
-      isFirst &&
       coaching.levers.actions &&
-      (command || understood);
+      (command ? isFirst : problem === NOT_SAID && failed.action !== "recipe" && understood);
     const path = mayRead && !asksHowMany(goal) && fileToRead(command, dialogue);
     if (path) {
       dialogue.isGuessing ||= !command;
-      return chosenByCode({ kind: "Question", action: "open", path, settled: true });
+      return chosenByCode({ kind: "Question", action: "open", path, ...(command && { settled: true }) });
     }
     // The model has counted by eye, which it cannot.
     if (failed.action === "open" && failed.kind === "Question" && asksHowMany(goal))
       return chosenByCode({ ...failed, kind: "Count" });
-    dialogue.tell(told);
+    dialogue.tell(retryText(problem, goal));
     const usual = this.#options();
     const detour =
       command && failed.kind && isFirst && !this.#now.revised && detourFrom(command, failed.kind, goal, dialogue);

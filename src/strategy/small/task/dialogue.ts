@@ -8,10 +8,11 @@ import type { CommandResult } from "../../../core/shell.ts";
 import type { Example } from "../../../core/skill.ts";
 import { alternating } from "../../../model/alternating.ts";
 import { demands } from "../../prompt.ts";
+import { missingDetails } from "../doubts.ts";
 import { type Drawing, drawText } from "../draw.ts";
 import { adviceOf, type Coaching, ownHints, recalledIn } from "../examples.ts";
 import { written } from "../notation.ts";
-import { toolsSection } from "../prompt.ts";
+import { toolsSection, turns } from "../prompt.ts";
 import { isForBrowser, isPlainlyFor, toolsFor } from "../skills.ts";
 import { isPlain, stepsIn } from "../steps.ts";
 import { asksHowTo } from "../wording.ts";
@@ -21,6 +22,7 @@ import { NO_SURVEY, type Survey, survey } from "./look/survey.ts";
 import { type Word, wordsOf } from "./look/words.ts";
 import { isEnglish, turnsOnToday } from "./meaning.ts";
 import { folderText, likelyText, requestText, taskPrompt, WORKED_NAMES, WORKED_TURNS } from "./prompt.ts";
+import type { Role } from "./roles.ts";
 
 /** What carries a typed action out, or why it cannot be done. */
 export type Plan =
@@ -74,7 +76,7 @@ export class Dialogue {
   survey: Survey;
   /** What to look for in files. */
   words: Word[];
-  /** The odds that it gave to its last command or query, or to what it has written of it so far. 1 where a server does not tell. */
+  /** The odds that it gave to its last command or consulted reply, or to what it has written of it so far. 1 where a server does not tell. */
   sureness = 1;
   /** It has had no good command for this goal, and has been sent another way. */
   isDiverted = false;
@@ -87,6 +89,8 @@ export class Dialogue {
   readonly examples: Example[];
   readonly prompt: Prompt;
   readonly #said: Message[] = [];
+  /** What a question that is asked apart may need to know: the conversation so far, and the user's hints. */
+  readonly #background: Message[];
 
   constructor(turn: Turn, coaching: Coaching) {
     const seen = Dialogue.#look(turn.request.words, turn, coaching);
@@ -122,6 +126,7 @@ export class Dialogue {
     const asked = requestMessage(requestText(first, clues), attachments);
     const request = sections(asked.content, ...demands(turn.request));
     const earlier = written(history, GLIMPSE);
+    this.#background = [...earlier, ...(own.length > 0 ? turns(hintLines(own)) : [])];
     const messages = alternating([
       { role: "system", content: system },
       ...worked,
@@ -153,7 +158,8 @@ export class Dialogue {
 
   /** How the goal is put to it again. Its own English may have lost a name, so the user's is better where there is one. */
   get wording(): string {
-    const text = this.brief.length <= LONGEST_WORDING && isEnglish(this.brief, this.goal) ? this.brief : this.goal;
+    const isBetter = isEnglish(this.brief, this.goal) || missingDetails(this.goal, this.brief).length > 0;
+    const text = this.brief.length <= LONGEST_WORDING && isBetter ? this.brief : this.goal;
     return turnsOnToday(this.goal) ? `${text} (today is ${new Date().toLocaleDateString("sv")})` : text;
   }
 
@@ -226,6 +232,19 @@ export class Dialogue {
     const { content } = (await this.draw(drawing)).message;
     this.keep(content);
     return content.trim();
+  }
+
+  /** Asks it one thing apart from the dialogue. `said` is the question, and any replies and objections since. */
+  async consult(role: Role, said: readonly string[], grammar: string): Promise<string> {
+    const { turn, coaching } = this;
+    const messages = alternating([...role, ...this.#background, ...turns(...said)]);
+    this.sureness = 1;
+    const onOdds = ({ probability }: TokenOdds): void => {
+      this.sureness *= probability;
+    };
+    const watched = coaching.levers.odds ? { onOdds, isHopeless: () => this.sureness < HOPELESS } : {};
+    const { message } = await drawText(turn, { messages, grammar, temperature: 0, ...watched }, coaching.levers);
+    return message.content.trim();
   }
 
   /** Runs a read unseen. Undefined where that would need the user's leave. */

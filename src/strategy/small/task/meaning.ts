@@ -14,7 +14,8 @@ export const mayBeNumber: Test = says(
   /\b(?:how (?:many|much|often|long|big|large|old)|count|number|total|sum|average|size)\b/i,
 );
 export const asksHowMany: Test = says(/(?:^| and )(?:how many|count)\b|\b(?:number|count) of\b/i);
-export const asksForSum: Test = says(/\b(?:total|sum|add up|altogether|how much|combined)\b/i);
+export const asksWhy: Test = says(/^why\b/i);
+export const asksForSum: Test = says(/\b(?:total|sum|add up|al(?:l )?together|how much|combined)\b/i);
 /** Its answer comes from all lines together. */
 export const aggregates: Test = says(
   /\b(?:how (?:many|often)|count|number of|most(?! recent)|top|least|unique|different|total|average|each)\b/i,

@@ -5,8 +5,8 @@ import { sections } from "../../../base/text.ts";
 import type { Message } from "../../../core/model.ts";
 import type { Example } from "../../../core/skill.ts";
 import { failureText, TOOL_TURNS, turns } from "../prompt.ts";
+import { queryingText, readingText } from "./roles.ts";
 
-export const NOT_THERE = "NONE";
 export const FENCE = "```";
 
 export function taskPrompt(os: string): string {
@@ -29,25 +29,12 @@ export function requestText(request: string, clues: readonly string[]): string {
   return [...clues, `Request: ${request}`].filter(Boolean).join("\n");
 }
 
-export function readingText(material: string, goal: string): string {
-  return `${material}\n\nAnswer from this: ${goal}`;
-}
-
-/** Offered a way out, the model takes it far too often. So it gets one only where the text may well lack the answer. */
-export function doubtfulReadingText(material: string, goal: string): string {
-  return `${material}\n\nAnswer from this, or say ${NOT_THERE}: ${goal}`;
-}
-
 export function editingText(name: string, lines: string, goal: string): string {
   return `${name}:\n${fenced(lines)}\n\nChange it: ${goal}`;
 }
 
 export function commandText(sample: string, goal: string): string {
   return sections(sample && `${sample}\n…`, `Write the command: ${goal}`);
-}
-
-export function queryingText(tables: string, goal: string): string {
-  return `${tables}\n\nWrite one SQLite query: ${goal}`;
 }
 
 export function retryText(problem: string, goal: string): string {

@@ -12,8 +12,8 @@ import { reviseNudge } from "../prompt.ts";
 import { askedOf, onlyAsks, partsOf } from "../steps.ts";
 import { wantsWords } from "../wording.ts";
 import { planFor } from "./actions/actions.ts";
+import { answerFrom } from "./actions/answer.ts";
 import { word } from "./actions/commands.ts";
-import { answerFrom } from "./actions/reading.ts";
 import { asTyped, beforeEdit } from "./actions/typed.ts";
 import { type Kind, nameOf } from "./choice.ts";
 import { Chooser, type Chosen, type Standing } from "./chooser.ts";
@@ -21,7 +21,8 @@ import { Dialogue, DOUBTFUL, GLIMPSE, SURE, type Writer } from "./dialogue.ts";
 import { after, valueIn } from "./look/before.ts";
 import { likelyFiles, passedOver, subjectOf } from "./look/scope.ts";
 import { hasWord } from "./look/words.ts";
-import { likelyText, nextText, requestText, retryText } from "./prompt.ts";
+import { likelyText, nextText, requestText } from "./prompt.ts";
+import { NOT_SAID } from "./trial/answers.ts";
 import { operandsOf } from "./trial/operands.ts";
 import { agreedOn, type Trial, tryOut } from "./trial/trial.ts";
 
@@ -46,6 +47,9 @@ interface Changing {
 
 /** A small model that has failed this often at one goal is guessing. */
 const MOST_PROBLEMS = 3;
+/** To read one more file is quick, and the model knows when it lacks the answer. */
+const MOST_READINGS = 4;
+const UNLIKELY = "That is only a guess.";
 const KNOWS_NOT = /^I(?:'m| am) not sure|^I (?:don't|do not) (?:know|have (?:access|enough|any))/;
 const ONLY_SAYS = /^(?:echo|printf|true|:)\b[^$`>|&;]*$/;
 
@@ -114,12 +118,9 @@ class Work {
       if (progress.type === "end") return progress.move;
       if (progress.type === "problem") {
         now.tried.set(progress.tried, progress.problem);
-        const isReadOut =
-          choice.action === "open" && choice.kind === "Question" && choice.settled && dialogue.isGuessing;
-        if (++now.problems >= MOST_PROBLEMS || isReadOut) return this.#unsure();
+        if (++now.problems >= (progress.problem === NOT_SAID ? MOST_READINGS : MOST_PROBLEMS)) return this.#unsure();
         dialogue.show("Trying another way");
-        const told = retryText(progress.problem, dialogue.goal);
-        chosen = await this.#chooser.afterProblem(told, choice, progress.writer);
+        chosen = await this.#chooser.afterProblem(progress.problem, choice, progress.writer);
       } else if (progress.type === "revise") {
         chosen = await this.#chooser.next(reviseNudge(progress.wish), false);
       } else {
@@ -203,8 +204,13 @@ class Work {
     const { sureness } = dialogue;
     const first = await tryOut(command, kind, dialogue);
     if (first.objection && !revised) return problem(first.objection);
-    const isSound =
-      (first.plain && problems === 0 && (sureness >= DOUBTFUL || first.isMended)) || (sureness >= SURE && sureness < 1);
+    // Second opinions on an unlikely command agree only in their mistakes. A long request has many right commands, each unlikely.
+    if (sureness < DOUBTFUL && dialogue.isShort && !first.isMended && !revised) {
+      if (problems === 0 && !dialogue.isDiverted) return problem(UNLIKELY);
+      tried.set(`$ ${command}`, UNLIKELY);
+      return { type: "end", move: this.#unsure() };
+    }
+    const isSound = (first.plain && problems === 0) || (sureness >= SURE && sureness < 1);
     const isSettled = first.futile || isSound || insists || revised || !dialogue.coaching.levers.agreement;
     const trial = isSettled ? first : await agreedOn(first, kind, this.#chooser.mending(writer), dialogue);
     if (Array.isArray(trial)) {

@@ -21,9 +21,10 @@ import {
   picksAmongFinds,
   picksRecords,
 } from "../meaning.ts";
+import { alter } from "./alter.ts";
 import { grepSkips, searchCommand, sieveCommand, word } from "./commands.ts";
 import { edit } from "./edit.ts";
-import { extract, withOtherSeparator } from "./extract.ts";
+import { extract } from "./extract.ts";
 import { askForAnyCommand, askForCommand, newFile } from "./pipeline.ts";
 import { query } from "./query.ts";
 import { readingOf } from "./reading.ts";
@@ -81,14 +82,12 @@ function isListFor(path: string, { survey, goal, words }: Dialogue): boolean {
   return !!records?.length && isOfList && (aggregates(goal) || asksForSum(goal) || picksRecords(goal));
 }
 
-function changeTo(paths: readonly string[], isTable: boolean, dialogue: Dialogue): Promise<Plan> {
+async function changeTo(paths: readonly string[], isTable: boolean, dialogue: Dialogue): Promise<Plan> {
   const { survey, goal, brief } = dialogue;
-  const made = newFile(dialogue);
-  const change = isTable && !made && withOtherSeparator(paths[0] ?? "", dialogue);
-  if (change) return Promise.resolve({ change });
-  if (made) return isTable ? extract(paths[0] ?? "", made, dialogue) : askForCommand(paths, "Change", dialogue);
+  const [[path = ""], made] = [paths, newFile(dialogue)];
+  if (made) return isTable ? extract(path, made, dialogue) : askForCommand(paths, "Change", dialogue);
   if (isEverywhere(`${brief} ${goal}`)) return edit([...survey.texts.keys()], dialogue);
-  return edit(withLikeFiles(paths, dialogue), dialogue);
+  return (isTable && (await alter(path, dialogue))) || edit(withLikeFiles(paths, dialogue), dialogue);
 }
 
 /** Undefined where only a command can go through the files. */
@@ -122,6 +121,8 @@ function notesIn(paths: readonly string[], { goal, words, survey, coaching }: Di
 /** The lines found are the answer only where one of them has most of the goal's words. Others are for the model to read. */
 async function searchFor(text: string, kind: Kind | undefined, dialogue: Dialogue): Promise<Plan> {
   const { goal, words, survey, seen } = dialogue;
+  const notes = asksForNotes(goal) && notesIn([...survey.texts.keys()], dialogue);
+  if (notes) return { show: notes };
   const table = !asksWhere(goal) && !asksForFinds(goal) && tableWithColumn(text, dialogue);
   if (table) return query(table, kind, dialogue);
   const command = placesIn(dialogue, text) ?? search(text, dialogue);

@@ -9,15 +9,12 @@ import { altersOnly, isEverywhere, makesFromModel, maySpare, onlyAdds } from "..
 import { editingText, FENCE, retryText } from "../prompt.ts";
 import { appendCommand, editCommand, type LineEdit } from "./commands.ts";
 import { excerptOf } from "./excerpt.ts";
-import { dropRows } from "./extract.ts";
 import { marking } from "./marks.ts";
 import { askForCommand, pipelineFrom } from "./pipeline.ts";
 import { holdersMeant, replacing } from "./replace.ts";
 import { type Change, changesIn } from "./rewrite.ts";
 
 const REWRITE = /^```.*\n([\s\S]*?)^```/m;
-/** Whole rows are to go, and not a column, a cell or the repeats. */
-const DROPS_ROWS = /^(?:remove|delete|drop|get rid of) (?!.*\b(?:column|dup|keep|except|but|not))(?:the |all )*(\w+)/i;
 const TRIES = 2;
 const SPARE_LINES = 6;
 
@@ -39,12 +36,7 @@ export async function edit(paths: readonly string[], dialogue: Dialogue): Promis
   for (let tries = 1; ; tries++) {
     const reply = await dialogue.ask(asked, { grammar, temperature: 0, wordy: true });
     const written = reply.startsWith("$ ") && filter?.commandIn(reply);
-    if (written && filter) {
-      const [, noun] = DROPS_ROWS.exec(dialogue.wording) ?? [];
-      const columns = lines[0]?.text.toLowerCase().split(/[,;\t]/) ?? [];
-      const isRowFilter = TABLE.test(path) && noun && !columns.includes(noun.toLowerCase());
-      return isRowFilter ? dropRows(path, dialogue) : { written, writer: filter };
-    }
+    if (written && filter) return { written, writer: filter };
     const [, text] = REWRITE.exec(reply) ?? [];
     const rewritten = text?.split("\n").filter((line) => line.trim()) ?? lines.map((line) => line.text);
     const { changes: given, others } = await changesIn(rewritten, lines, dialogue);

@@ -5,10 +5,11 @@ import type { Table } from "../../../../core/skill.ts";
 import { inventId } from "../../../../model/history.ts";
 import { QUERY_TOOL } from "../../../calls.ts";
 import { type Kind, oneOf } from "../choice.ts";
-import type { Dialogue, Plan } from "../dialogue.ts";
-import { hasWord } from "../look/words.ts";
+import { type Dialogue, DOUBTFUL, type Plan } from "../dialogue.ts";
 import { asksHowMany, mayBeNumber } from "../meaning.ts";
-import { queryingText, retryText } from "../prompt.ts";
+import { retryText } from "../prompt.ts";
+import { QUERIER, queryingText } from "../roles.ts";
+import { flawOfQuery } from "../trial/queries.ts";
 import {
   categoriesOf,
   columnName,
@@ -25,6 +26,8 @@ import {
 const KEYWORD =
   /^(?:[Ff]rom|[Tt]o|[Oo]rder|[Tt]able|[Gg]roup|[Ii]ndex|[Ww]hen|[Ww]here|[Cc]heck|[Ll]imit|[Cc]ase|[Dd]efault|[Ss]et|[Ii]n|[Oo]n|[Vv]alues|[Tt]ransaction|[Rr]eferences)$/;
 
+const TRIES = 2;
+const MOST_LABELS = 2;
 /** The model takes these functions from other dialects. */
 const DATE_PARTS: Record<string, string> = { YEAR: "%Y", MONTH: "%m", DAY: "%d" };
 
@@ -44,21 +47,19 @@ export async function query(path: string, kind: Kind | undefined, dialogue: Dial
     `${tableNameOf(other.path)}: ${other.sample.columns.join(", ")}`,
     ...(other.link ? [`Join on ${other.link.join(" = ")}`] : []),
   ]);
-  let asked = queryingText([describe(path, sample, dialogue), ...outlines].join("\n"), dialogue.wording);
-  let problem = "";
-  for (let tries = 0; tries < 2; tries++) {
-    const reply = await dialogue.ask(asked, { grammar, temperature: 0 });
+  const said = [queryingText([describe(path, sample, dialogue), ...outlines].join("\n"), dialogue.wording)];
+  for (let tries = 1; ; tries++) {
+    const reply = await dialogue.consult(QUERIER, said, grammar);
+    const isGuess = dialogue.sureness < DOUBTFUL;
     const written = /\bSELECT\b[^;`]*/i.exec(reply)?.[0].trim() ?? "";
     const used = others.find((other) => written.includes(`FROM ${nameOf(other.path)}`))?.sample ?? sample;
-    const sql = shapedFor(dialogue.goal, forTables(written, used));
-    const stray = strayIn(sql, sample, dialogue);
+    const sql = withLabels(shapedFor(dialogue.goal, forTables(written, used)), used, dialogue.goal);
     const plan = await planOf(sql, tables, kind, dialogue);
-    // A word of the request may stand for a text, so it may insist on one.
-    problem = "problem" in plan ? plan.problem : tries === 0 || /\d/.test(stray) ? stray : "";
-    if (!problem) return plan;
-    asked = retryText([problem, ...categoriesOf(used, dialogue)].join("\n"), dialogue.wording);
+    const problem = "problem" in plan ? plan.problem : flawOfQuery({ sql, tables, isFirst: tries === 1 }, dialogue);
+    if (!problem && !isGuess) return plan;
+    if (!problem || tries === TRIES) return { problem: problem ?? "That query is only a guess." };
+    said.push(reply, retryText([problem, ...categoriesOf(used, dialogue)].join("\n"), dialogue.wording));
   }
-  return { problem };
 }
 
 /** The rows of one table that the other never names. The model knows no query for that. */
@@ -144,6 +145,15 @@ function shapedFor(goal: string, sql: string): string {
   return asksHowMany(goal) && (isListed || whole.startsWith("SELECT * ")) ? `SELECT COUNT(*) FROM (${whole})` : whole;
 }
 
+/** "The heaviest crate" is a row, of which the model gives only the figure. SQLite takes the other cells from that row. */
+function withLabels(sql: string, { columns, rows }: Table, goal: string): string {
+  const [, extreme, column] = /^SELECT ((?:MAX|MIN)\(([\w"]+)\)) FROM /.exec(sql) ?? [];
+  const isText = (name: string): boolean => /\p{L}{3}/u.test(rows[0]?.[columns.indexOf(name)] ?? "");
+  const labels = columns.filter(isText).slice(0, MOST_LABELS).map(columnName);
+  if (!extreme || labels.length === 0 || /^how\b/i.test(goal) || isText(column ?? "")) return sql;
+  return sql.replace(extreme, () => `${labels.join(" || ', ' || ")} || ': ' || ${extreme}`);
+}
+
 /** A file's name is its table's, and a value is spelt as the table has it. An empty cell is an empty text. */
 export function forTables(sql: string, { columns, rows }: Table): string {
   const cells = rows.flat().filter((cell) => /^\D+$/.test(cell));
@@ -156,23 +166,14 @@ export function forTables(sql: string, { columns, rows }: Table): string {
     .replace(/(?<== ?')[^'\d]+(?=')/g, (value) => spelt(value).replaceAll("'", "''"))
     .replace(/'[^']*'|"[^"]*"|\b\w+/g, (name) => (KEYWORD.test(name) && columns.includes(name) ? `"${name}"` : name))
     .replace(
-      /\b(YEAR|MONTH|DAY)\(([\w."]+)\)/g,
-      (_, part: string, column: string) => `CAST(strftime('${DATE_PARTS[part]}', ${column}) AS INT)`,
+      /\b(?:EXTRACT\()?(YEAR|MONTH|DAY)(?:\(| FROM )([\w."]+)\)/gi,
+      (_, part: string, column: string) => `CAST(strftime('${DATE_PARTS[part.toUpperCase()]}', ${column}) AS INT)`,
     )
     .replace(/= *""/g, "= ''")
     .replace(
       /([\w."]+) IS (NOT )?NULL/gi,
       (_, column: string, not?: string) => `IFNULL(${column}, '') ${not ? "<>" : "="} ''`,
     );
-}
-
-/** It filters by the row that it was shown. */
-function strayIn(sql: string, { rows }: Table, { words }: Dialogue): string {
-  const stray = rows[0]?.find(
-    (cell) => /^(?:\D{5,}|\d{4}-\d\d-\d\d)$/.test(cell) && sql.includes(`'${cell}'`) && !hasWord(cell, words),
-  );
-  const isMistyped = stray && words.some(({ text }) => nearest(text, [stray.toLowerCase()]).length > 0);
-  return stray && !isMistyped ? `The request does not mention ${stray}.` : "";
 }
 
 function resultProblem({ rows }: Table, kind: Kind | undefined): string | undefined {

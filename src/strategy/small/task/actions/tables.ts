@@ -1,7 +1,8 @@
 // The tables that a goal needs, and the little that the model is told of them.
-import { basename, dirname } from "node:path";
+import { basename } from "node:path";
 import { tableNameOf } from "../../../../base/csv.ts";
 import { shorten } from "../../../../base/text.ts";
+import { parseJson, recordsIn } from "../../../../core/schema.ts";
 import type { Table } from "../../../../core/skill.ts";
 import { QUERY_TOOL } from "../../../calls.ts";
 import type { Dialogue } from "../dialogue.ts";
@@ -29,14 +30,15 @@ export async function tablesFor(path: string, dialogue: Dialogue): Promise<Table
   if (typeof sample === "string") return sample;
   const lacking = dialogue.words.filter(({ pattern }) => !pattern.test(`${path} ${sample.columns} ${sample.rows}`));
   const alike = tablesLike(path, dialogue);
-  const beside = [...survey.texts].filter(([other]) => other !== path && !alike.includes(other) && TABLE.test(other));
+  const beside = [...survey.texts].filter(
+    ([other, { text }]) => other !== path && !alike.includes(other) && isTable(other, text),
+  );
   // With no word of the goal in it, the table was a guess, and the others' columns may tell more.
   const isGuess = lacking.length === dialogue.words.length && !request.includes(basename(path));
   // A word that names another table asks for it, even where a cell of this one has that word too.
   const unmet = dialogue.words.filter(({ pattern }) => !pattern.test(`${path} ${sample.columns}`));
   const isWanted = ([other, { text }]: (typeof beside)[number]): boolean =>
-    hasWord(basename(other), unmet) ||
-    (dirname(other) === dirname(path) && hasWord(text.split("\n")[0] ?? "", lacking));
+    hasWord(basename(other), unmet) || hasWord(headOf(other, text), lacking);
   const originals = beside.filter(([other]) => !COPY.test(basename(other)));
   const wanted = isGuess ? beside.slice(0, MOST_RIVALS) : originals.filter(isWanted).slice(0, 1);
   const others: Tables["others"] = [];
@@ -47,6 +49,16 @@ export async function tablesFor(path: string, dialogue: Dialogue): Promise<Table
     others.push({ path: other, sample: its, alike: isGuess ? [] : tablesLike(other, dialogue), link });
   }
   return { path, sample, alike, others };
+}
+
+function isTable(path: string, text: string): boolean {
+  return TABLE.test(path) || headOf(path, text) !== "";
+}
+
+/** The names of its columns. */
+function headOf(path: string, text: string): string {
+  if (TABLE.test(path)) return text.split("\n")[0] ?? "";
+  return Object.keys((path.endsWith(".json") && recordsIn(parseJson(text))?.[0]) || {}).join();
 }
 
 /** Those with the same columns beside it are parts of one table, unless the request singles it out. */
@@ -74,9 +86,9 @@ export async function namesFor(
   const path = [...dialogue.survey.texts].find(
     ([other, { text }]) =>
       other !== own &&
-      TABLE.test(other) &&
+      isTable(other, text) &&
       ((noun !== "" && basename(other).toLowerCase().startsWith(noun)) || keys.every((key) => /\D/.test(key))) &&
-      keys.every((key) => new RegExp(`^${key}[,;\t]`, "m").test(text)),
+      keys.every((key) => new RegExp(`^${key}[,;\t]|"${key}"`, "m").test(text)),
   )?.[0];
   const table = path && (await sampleOf(path, dialogue));
   const [key, ...rest] = typeof table === "object" ? table.columns : [];
@@ -117,12 +129,19 @@ function linkBetween(path: string, table: Table, otherPath: string, other: Table
 }
 
 /** A row shows the form of the values, and those that the request has a word of show how they are spelt. */
-export function describe(path: string, table: Table, { coaching, words }: Dialogue): string {
+export function describe(
+  path: string,
+  table: Table,
+  { coaching, words }: Dialogue,
+  shown = table.rows.slice(0, 1),
+): string {
   const named = valuesOf(table).flatMap(({ name, values }) => {
     const meant = values.filter((value) => hasWord(value, words));
     return meant.length > 0 && meant.length <= MOST_VALUES ? `${name} is one of: ${meant.join(", ")}` : [];
   });
-  const lines = [(table.rows[0] ?? []).map((cell) => shorten(cell, 30)).join(", "), ...named.slice(0, 3)];
+  const gaps = table.columns.filter((_, at) => table.rows.some((row) => row[at] === "" || row[at] === "NULL"));
+  const notes = named.length > 0 ? named : gaps.map((name) => `${columnName(name)} may be ''`);
+  const lines = [...shown.map((row) => row.map((cell) => shorten(cell, 30)).join(", ")), ...notes.slice(0, 3)];
   return [
     `${tableNameOf(path)}: ${table.columns.map(columnName).join(", ")}`,
     ...lines.filter((line) => !coaching.place.holdsSecret(line)),

@@ -14,6 +14,8 @@ interface Files {
 export const LONGEST_SEARCH = 200;
 /** What a program or an editor has left beside the real file. */
 export const LEFTOVER = /(?:\.(?:te?mp|bak|orig|old|swp|part|crdownload|aux|bbl|blg|toc|fls|DS_Store)|~|Thumbs\.db)$/;
+/** With those that have been rotated. */
+export const LOG = /\.log\b/;
 /** The name of what is to be made, which says nothing of where to look. */
 export const TARGET = /(?<=\b(?:to|into|as) )[\w/-]+\.[a-z][\w.]*\w/g;
 /** Files with a conventional name, and the words in which people speak of what they hold. */

@@ -90,6 +90,10 @@ export function hasWord(text: string, words: readonly Word[]): boolean {
   return words.some(({ pattern }) => pattern.test(text));
 }
 
+export function linesWith(words: readonly Word[], lines: readonly string[]): string[] {
+  return lines.filter((line) => hasWord(line, words));
+}
+
 /** What some words are worth, by how few of the things have them. `found` has the words of each thing. */
 export function worthAmong(found: readonly (readonly Word[])[]): (words: readonly Word[]) => number {
   const holders = new Map<Word, number>();

@@ -1,10 +1,9 @@
 // What can be said against an answer that the model has read from a file, worded for the model.
 import { escapeRegExp } from "../../../../base/text.ts";
-import { wantsWords } from "../../wording.ts";
 import type { Dialogue } from "../dialogue.ts";
 import { hasWord, wordsOf } from "../look/words.ts";
 import { namesSought } from "../meaning.ts";
-import { NOT_THERE } from "../prompt.ts";
+import { NOT_THERE } from "../roles.ts";
 
 interface Reading {
   answer: string;
@@ -16,9 +15,7 @@ interface Reading {
 type Check = (reading: Reading, dialogue: Dialogue) => string | false | undefined;
 
 const CHECKS: readonly Check[] = [denial, madeUp, otherKind, byEye, unreadFolder];
-const NOT_SAID = "That does not say.";
-const DENIAL =
-  /^none\b|\b(?:not|n't) (?:\w+ )?(?:specif|mention|provid|contain|includ|stat|say|found|listed|availab|defin|given|shown|explicit)|\bno (?:information|mention)\b|\bno (?:\w+ ){1,3}(?:is|are|was) (?:provid|mention|given|specif|listed)|\byou would need to\b/i;
+export const NOT_SAID = "That does not say.";
 const TIME =
   /\d|\b(?:on|at|if|whenever)\b|\b(?:\w+day|(?:dai|week|night|month|year|hour)ly|every|after|before|when|once|until|noon|midnight|morning|evening|night|tomorrow|week|month|year|spring|summer|autumn|winter|christmas|easter|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun)/i;
 
@@ -26,20 +23,13 @@ export function flawOf(reading: Reading, dialogue: Dialogue): string | undefined
   return CHECKS.map((check) => check(reading, dialogue)).find(Boolean) || undefined;
 }
 
-function denial({ answer, text }: Reading, { goal }: Dialogue): string | false {
-  const [, command] = /: \$ (\S+ \S+)/.exec(answer) ?? [];
-  if (command && !text.includes(command)) return NOT_SAID;
-  return (
-    (answer.includes(NOT_THERE) ||
-      /Meaning: |^Question about /.test(answer) ||
-      (DENIAL.test(answer) && !wantsWords(goal))) &&
-    NOT_SAID
-  );
+function denial({ answer }: Reading): string | false {
+  return answer.toUpperCase().startsWith(NOT_THERE) && NOT_SAID;
 }
 
 /** A sentence must have some word of the text, and so must each item of a list. */
 function madeUp({ answer, text, path }: Reading, { request, goal }: Dialogue): string | false {
-  if (wantsWords(goal) || /^(?:yes|no)\b|\d/i.test(answer)) return false;
+  if (/^(?:yes|no)\b|\d/i.test(answer)) return false;
   const items = answer.split(/\n|, (?:and )?/);
   const isList = items.every((item) => item.trim().split(" ").length <= 2);
   const isStray = (part: string): boolean => {
