@@ -47,7 +47,7 @@ function missingExtensions(command: string, task: string): string[] {
 }
 
 /** A number may be there in another unit, or be one off, as with a header line. Below 3 it is often implied. */
-function missingNumbers(command: string, task: string): string[] {
+export function missingNumbers(command: string, task: string): string[] {
   const written = new Set(command.match(/\d+/g)?.map(Number));
   const forms = (n: number): number[] => [
     n - 1,

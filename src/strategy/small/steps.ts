@@ -8,10 +8,13 @@ const ORDER =
   "uncomment|undo|unpack|unstage|unzip|update|upgrade|wipe|write|zip)";
 /** After a joining word it is no verb in "and zip files" or "and empty folders". */
 const NEXT_ORDER = `${ORDER}(?= (?!(?:files|folders|directories|lines|ones)\\b)|\\.?$)`;
+/** Most words before "it" or "them" are verbs. */
+const ANY_ORDER =
+  "(?!(?:is|was|are|were|does|did|has|if|wh\\w+|how|that|all|both|keep|leave|call|name|switch|check|in|of|to|for|not|with)\\b)[a-z]+ (?:it|them|its|their)\\b";
 const QUESTION =
   "(?:what'?s?|which|who|whose|where|when|why|how|count|list|show|tell me|give me|find|look up|check(?! (?:off|out|in)\\b)|compare|any(?:thing)?|(?:is|are) (?:there|the|my|it|we)|does|did|do (?:i|we))\\b";
 const NEXT_STEP = new RegExp(
-  `(?:[,.;?] (?:and )?| and )(?:then |after that,? |(?=${NEXT_ORDER}|(?:tell|show) me ))| then `,
+  `(?:[,.;?] (?:and )?| and )(?:then |after that,? |(?=${NEXT_ORDER}|${ANY_ORDER}|(?:tell|show) me ))|(?<!\\b(?:older|newer|bigger|larger|smaller|more|less)) then `,
   "i",
 );
 const IS_ORDER = new RegExp(`^(?:please )?${ORDER}(?= |\\.?$)`, "i");
@@ -51,7 +54,14 @@ export function isPlain(request: string): boolean {
     request.includes("\n") ||
     (request.length > LONGEST_QUESTION && onlyAsks(request));
   const hasOrders = clausesOf(request).some(({ text, joint }) => IS_ORDER.test(text) && /and|then/.test(joint));
-  return !isLong && request.split(" ").length > 2 && (IS_ORDER.test(request) || IS_QUESTION.test(request) || hasOrders);
+  // Its first word may be a noun, as in "mail port should be 25" and "stage door code?".
+  const mayOrder = !/^(?:\S+ ){1,3}(?:should|must|needs to)\b|\?$/i.test(request) || IS_QUESTION.test(request);
+  return (
+    !isLong &&
+    mayOrder &&
+    request.split(" ").length > 2 &&
+    (IS_ORDER.test(request) || IS_QUESTION.test(request) || hasOrders)
+  );
 }
 
 /** It asks, and orders nothing. */
@@ -104,7 +114,7 @@ export function stepsIn(goal: string): string[] {
   const steps: string[] = [];
   for (const [at, { text, joint }] of clauses.entries()) {
     const last = steps.at(-1) ?? "";
-    steps.push(last && belongsTo(last, text, at) ? `${steps.pop()}${joint}${text}` : text);
+    steps.push(last && belongsTo(last, text, at, joint) ? `${steps.pop()}${joint}${text}` : text);
   }
   if (steps.length < 2) return [goal];
   // What follows is meant to happen on that branch.
@@ -113,8 +123,13 @@ export function stepsIn(goal: string): string[] {
 }
 
 /** The clause, which is at this place in its goal, only completes the step before it. */
-function belongsTo(step: string, clause: string, at: number): boolean {
-  const isBackground = at === 1 && !IS_ORDER.test(step) && !IS_QUESTION.test(step) && !/^(?:take|get) /i.test(step);
+function belongsTo(step: string, clause: string, at: number, joint: string): boolean {
+  const isBackground =
+    at === 1 &&
+    !/then/i.test(joint) &&
+    !IS_ORDER.test(step) &&
+    !IS_QUESTION.test(step) &&
+    !/^(?:take|get) /i.test(step);
   const isPlace = at === 1 && MAKES_PLACE.test(step) && !folderToMake(step);
   const isSameRenaming = RENAMES_WORD.test(step) && /^(?:update|fix)/i.test(clause);
   const isResult =

@@ -97,8 +97,9 @@ export function grammarOf(options: Options): string {
       .filter(Boolean)
       .join(" | ");
   // What it has just put as a question is no order.
+  const asking = replies(kinds.filter((kind) => kind !== "Change"));
   const explained = [
-    String.raw`"Meaning: " line ("?\n" (${replies(kinds.filter((kind) => kind !== "Change"))}) | "." ("\n" (${replies(kinds)}))?)`,
+    String.raw`"Meaning: " line (${asking && String.raw`"?\n" (${asking}) | `}"." ("\n" (${replies(kinds)}))?)`,
     tools.call,
   ];
   return [

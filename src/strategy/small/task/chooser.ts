@@ -3,6 +3,7 @@
 import { shorten } from "../../../base/text.ts";
 import type { Step } from "../../../core/request.ts";
 import { COMMAND } from "../../../core/selection.ts";
+import { missingNumbers } from "../doubts.ts";
 import { Runaway } from "../draw.ts";
 import { adviceOf } from "../examples.ts";
 import { repair } from "../repair.ts";
@@ -30,7 +31,7 @@ import {
 } from "./choice.ts";
 import { type Detour, detourFrom, fileToRead } from "./detour.ts";
 import { type Dialogue, DOUBTFUL, type Plan, type Writer } from "./dialogue.ts";
-import { wordsIn } from "./look/words.ts";
+import { wordsIn, wordsOf } from "./look/words.ts";
 import { asksHowMany, countsText, isAboutOwnThings, marksText, mayBeNumber } from "./meaning.ts";
 import { requestText, retryText } from "./prompt.ts";
 import type { Pending } from "./recipes/recipe.ts";
@@ -97,6 +98,10 @@ export class Chooser {
     let chosen = await this.#best(options);
     if (chosen.choice.action === "answer" && !chosen.streamed && this.#needsLook(chosen.reply))
       chosen = await this.#best({ ...options, answer: false });
+    // A statement that gives a figure is an order, though the model may take it for a question about that figure.
+    const asked = meaningIn(chosen.reply);
+    if (asked?.endsWith("?") && dialogue.isShort && !/[?？]/.test(request) && missingNumbers(asked, request).length > 0)
+      chosen = await this.#best({ ...options, kinds: ["Change"], answer: false });
     const meaning = meaningIn(chosen.reply);
     if (meaning) dialogue.turnTo(meaning, "whole");
     return this.#kept(chosen);
@@ -216,14 +221,18 @@ export class Chooser {
 
   /** It is about to answer from what it knows, though its own words say that the user's things are meant. */
   #needsLook(reply: string): boolean {
-    const { goal, understood, survey, words } = this.#dialogue;
+    const { goal, understood, survey } = this.#dialogue;
     const meaning = meaningIn(reply) ?? (understood ? goal : "");
     // "How long can a key be" is asked of the project where one of its files speaks of keys.
-    const telling = words.filter(({ text }) => !/^(?:long|big|larg|high|far|often|max\w*|min\w*)$/.test(text));
+    const telling = wordsOf(meaning).filter(
+      ({ text }) => !/^(?:long|big|larg|high|far|often|max\w*|min\w*)$/.test(text),
+    );
     const isInFiles =
       /^how (?:long|big|large|many|much|often)\b/i.test(meaning) &&
       telling.length > 0 &&
-      survey.likely.some((path) => wordsIn(survey.texts.get(path)?.text ?? "", telling).length === telling.length);
+      [...survey.texts].some(
+        ([path, { text }]) => wordsIn(`${path}\n${text}`, telling).length >= Math.min(2, telling.length),
+      );
     return survey.paths.length > 0 && (isAboutOwnThings(meaning) || isInFiles) && !aboutKnowledge(meaning);
   }
 

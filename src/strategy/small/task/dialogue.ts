@@ -76,7 +76,7 @@ export class Dialogue {
   survey: Survey;
   /** What to look for in files. */
   words: Word[];
-  /** The odds that it gave to its last command or consulted reply, or to what it has written of it so far. 1 where a server does not tell. */
+  /** The odds that it gave to its last command, rewrite or consulted reply, or to what it has written of it so far. 1 where a server does not tell. */
   sureness = 1;
   /** It has had no good command for this goal, and has been sent another way. */
   isDiverted = false;
@@ -199,7 +199,7 @@ export class Dialogue {
     this.sureness = 1;
     const onOdds = ({ text, probability }: TokenOdds): void => {
       // Any wording will do for a commit's message.
-      if (/\$|^SELECT/.test(written) && !/ -\w*m ["'][^"']*$/.test(written)) this.sureness *= probability;
+      if (/\$|^`/.test(written) && !/ -\w*m ["'][^"']*$/.test(written)) this.sureness *= probability;
       written += text;
     };
     const { turn, coaching } = this;

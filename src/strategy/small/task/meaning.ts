@@ -14,6 +14,7 @@ export const mayBeNumber: Test = says(
   /\b(?:how (?:many|much|often|long|big|large|old)|count|number|total|sum|average|size)\b/i,
 );
 export const asksHowMany: Test = says(/(?:^| and )(?:how many|count)\b|\b(?:number|count) of\b/i);
+export const asksToSee: Test = says(/^(?:show|print|display|open|read)\b(?! (?:me )?(?:wh|how))/i);
 export const asksWhy: Test = says(/^why\b/i);
 export const asksForSum: Test = says(/\b(?:total|sum|add up|al(?:l )?together|how much|combined)\b/i);
 /** Its answer comes from all lines together. */
@@ -99,16 +100,21 @@ export function endPicked(goal: string): "first" | "last" | undefined {
 
 // Changes
 
+/** The text without what it says is not to be done. */
+export function wanted(text: string): string {
+  return text.replace(/\b(?:don'?t|do not|no need to|without|never) [^,.;]*/gi, "");
+}
+
+/** It gives a setting a value, so it is for no log, whatever words the logs have. */
+export const setsValue: Test = says(
+  /^(?:set|change|raise|lower|increase|decrease|reduce|bump|turn|switch|enable|disable)\b/i,
+);
 export const allowsDeletion: Test = says(
   /\b(?:delet|remov|clean|clear|drop|discard|eras|purg|prun|trash|wipe|dedup|uninstall|mov|replac|keep|free|tidy|reset|convert|renam|strip|duplicat|merg|combin|(?:rid|bin|rm|cut|take|no|not|don'?t|never|anymore|enough|gone|away|out|lose|kill|nuke|toss|junk|without)\b)/i,
 );
 /** Lines are to go, and not only to change. */
 export const removesText: Test = says(
   /\b(?:remov|delet|drop|rid\b|strip|eras|clean|clear|discard|cut\b|tak\w+\b.* o(?:ut|ff)\b|no longer|dedup|duplicat)/i,
-);
-/** The file that it names is only the model for another. */
-export const makesFromModel: Test = says(
-  /^(?:make|create|start|write|generate) (?:an?|the next)\b.*\b(?:from|using|based on) (?:the|my) (?:\w+ )?template/i,
 );
 /** What it speaks of must be there already. */
 export const altersOnly: Test = says(

@@ -19,10 +19,11 @@ import { type Kind, nameOf } from "./choice.ts";
 import { Chooser, type Chosen, type Standing } from "./chooser.ts";
 import { Dialogue, DOUBTFUL, GLIMPSE, SURE, type Writer } from "./dialogue.ts";
 import { after, valueIn } from "./look/before.ts";
-import { likelyFiles, passedOver, subjectOf } from "./look/scope.ts";
+import { likelyFiles, subjectOf } from "./look/scope.ts";
 import { hasWord } from "./look/words.ts";
 import { likelyText, nextText, requestText } from "./prompt.ts";
 import { NOT_SAID } from "./trial/answers.ts";
+import { passedOver } from "./trial/coverage.ts";
 import { operandsOf } from "./trial/operands.ts";
 import { agreedOn, type Trial, tryOut } from "./trial/trial.ts";
 
@@ -50,7 +51,8 @@ const MOST_PROBLEMS = 3;
 /** To read one more file is quick, and the model knows when it lacks the answer. */
 const MOST_READINGS = 4;
 const UNLIKELY = "That is only a guess.";
-const KNOWS_NOT = /^I(?:'m| am) not sure|^I (?:don't|do not) (?:know|have (?:access|enough|any))/;
+const KNOWS_NOT =
+  /^I(?:'m| am) not sure|^I (?:don't|do not) (?:know|have (?:access|enough|any))|I can(?:'t|not) answer/;
 const ONLY_SAYS = /^(?:echo|printf|true|:)\b[^$`>|&;]*$/;
 
 export async function* solve(turn: Turn, coaching: Coaching): Moves<AssistantMessage> {

@@ -4,7 +4,8 @@ import { isRecord, parseJson, recordsIn } from "../../../../core/schema.ts";
 import { wantsWords } from "../../wording.ts";
 import type { Choice, Kind } from "../choice.ts";
 import type { Dialogue, Plan } from "../dialogue.ts";
-import { scopeOf, withLikeFiles } from "../look/scope.ts";
+import { LOG } from "../look/bearing.ts";
+import { envFileFor, scopeOf, withLikeFiles } from "../look/scope.ts";
 import { TABLE } from "../look/survey.ts";
 import { asWord, hasWord, highest, wordsIn, worthAmong } from "../look/words.ts";
 import {
@@ -13,6 +14,7 @@ import {
   asksForFinds,
   asksForNotes,
   asksForSum,
+  asksToSee,
   asksWhere,
   asksWhichHave,
   asksWhichLack,
@@ -21,8 +23,10 @@ import {
   picksAmongFinds,
   picksRecords,
 } from "../meaning.ts";
+import { NOT_SAID } from "../trial/answers.ts";
 import { alter } from "./alter.ts";
-import { grepSkips, searchCommand, sieveCommand, word } from "./commands.ts";
+import { anotherLike } from "./another.ts";
+import { grepSkips, readCommand, searchCommand, sieveCommand, word } from "./commands.ts";
 import { edit } from "./edit.ts";
 import { extract } from "./extract.ts";
 import { askForAnyCommand, askForCommand, newFile } from "./pipeline.ts";
@@ -42,15 +46,19 @@ export async function planFor(choice: Choice, dialogue: Dialogue): Promise<Plan>
   const readsText = choice.kind !== "Change" && !(choice.action === "open" && TABLE.test(choice.path));
   if (readsText && isShort && compares(`${brief} ${goal}`) && !wantsWords(goal))
     return { problem: "No one file says that. Compare them with a command." };
+  const another = choice.kind === "Change" && anotherLike(dialogue);
+  if (another) return "problem" in another ? another : edit([another.model], dialogue, another.path);
   if (choice.action === "search") return searchFor(choice.text, choice.kind, dialogue);
   if (choice.action === "replace") {
+    // "Set the log level to info" puts no word in another's place.
+    if (/^set\b/i.test(goal)) return edit(unlogged(dialogue), dialogue);
     const paths = await holdersMeant(choice, dialogue);
     return typeof paths === "string"
       ? { problem: paths }
       : (replacing(choice, paths, dialogue) ?? edit(paths, dialogue));
   }
   if (choice.action === "everywhere")
-    return newFile(dialogue) ? askForAnyCommand(dialogue) : edit([...dialogue.survey.texts.keys()], dialogue);
+    return newFile(dialogue) ? askForAnyCommand(dialogue) : edit(unlogged(dialogue), dialogue);
   return choice.action === "open" ? open(choice, dialogue) : { problem: "That is no action." };
 }
 
@@ -68,8 +76,15 @@ async function open({ kind, path: chosen, settled }: Choice & { action: "open" }
       : query(path, kind, dialogue);
   if (text === undefined) return { problem: `There is no text file ${path}.` };
   if (kind === "Change") return changeTo(paths, isTable && paths.length === 1, dialogue);
+  const env = envFileFor(path, dialogue);
+  if (env) return variablesIn(env, text, dialogue);
   if (paths.length === 1 && isListFor(path, dialogue)) return query(path, kind, dialogue);
   return (kind === "Question" && questionAbout(paths, dialogue)) || askForCommand(paths, kind, dialogue);
+}
+
+/** What has happened stays as it was written down. */
+function unlogged({ survey }: Dialogue): string[] {
+  return [...survey.texts.keys()].filter((path) => !LOG.test(path));
 }
 
 /** A JSON list of records, and a goal for which the model would have to go through all of them. */
@@ -83,11 +98,20 @@ function isListFor(path: string, { survey, goal, words }: Dialogue): boolean {
 }
 
 async function changeTo(paths: readonly string[], isTable: boolean, dialogue: Dialogue): Promise<Plan> {
-  const { survey, goal, brief } = dialogue;
+  const { goal, brief } = dialogue;
   const [[path = ""], made] = [paths, newFile(dialogue)];
   if (made) return isTable ? extract(path, made, dialogue) : askForCommand(paths, "Change", dialogue);
-  if (isEverywhere(`${brief} ${goal}`)) return edit([...survey.texts.keys()], dialogue);
+  if (isEverywhere(`${brief} ${goal}`)) return edit(unlogged(dialogue), dialogue);
   return (isTable && (await alter(path, dialogue))) || edit(withLikeFiles(paths, dialogue), dialogue);
+}
+
+/** The template has the names of the variables. Their values are for the user, and not for the model. */
+function variablesIn(path: string, template: string, { words }: Dialogue): Plan {
+  const names = (template.match(/^\w+(?==)/gm) ?? []).filter((name) => hasWord(name, words));
+  const meant = highest(names, (name) => wordsIn(name, words).length / name.split("_").length);
+  return meant.length > 0
+    ? { show: `grep -E '^(export )?(${meant.join("|")})=' ${word(path)}` }
+    : { problem: NOT_SAID };
 }
 
 /** Undefined where only a command can go through the files. */
@@ -102,6 +126,16 @@ function questionAbout(paths: readonly string[], dialogue: Dialogue): Plan | und
   // The model does not see what is not there, unless the text says so.
   if (asksWhichLack(goal) && !SAYS_NO.test(text))
     return paths.length > 1 || /^[ \t]/m.test(text) ? { problem: "No line says that. Use a command." } : undefined;
+  if (
+    asksToSee(goal) &&
+    paths.length === 1 &&
+    !hasWord(
+      text,
+      words.filter(({ pattern }) => !pattern.test(paths.join())),
+    ) &&
+    hasWord(paths.join(), words)
+  )
+    return { show: readCommand(paths) };
   const isSoughtItself = /^where (?:is|are)/i.test(goal) && paths.every((path) => hasWord(basename(path), words));
   return isSoughtItself ? { show: `ls -d ${paths.map(word).join(" ")}` } : readingOf(paths, dialogue);
 }

@@ -25,9 +25,10 @@ const MOST_ROWS_SHOWN = 2;
 /** Undefined where the change is none of these, or awk would spoil the table. Its lines may still be written anew. */
 export async function alter(path: string, dialogue: Dialogue): Promise<Plan | undefined> {
   const table = await plainTable(path, dialogue);
-  if (!table || !dialogue.survey.texts.get(path)?.whole || /["\r]/.test(table.text)) return undefined;
+  if (!table || !dialogue.survey.texts.get(path)?.whole || table.text.includes('"')) return undefined;
   const separated = withOtherSeparator(table, dialogue.goal);
   if (separated) return { change: separated };
+  if (table.text.includes("\r")) return undefined;
   dialogue.show(`Working out the change to ${path}`);
   const asked = alteringText(describe(path, table, dialogue, rowsMeant(table, dialogue)), dialogue.wording);
   const sql = (await dialogue.consult(ALTERER, [asked], grammarFor(table))).replace(/;$/, "");

@@ -3,12 +3,13 @@
 import { basename, extname } from "node:path";
 import { parseJson } from "../../../../core/schema.ts";
 import type { Dialogue, Plan } from "../dialogue.ts";
+import { envFileFor } from "../look/scope.ts";
 import { type Survey, TABLE } from "../look/survey.ts";
 import { hasWord, wordsOf } from "../look/words.ts";
-import { altersOnly, isEverywhere, makesFromModel, maySpare, onlyAdds } from "../meaning.ts";
+import { altersOnly, isForAll, maySpare, onlyAdds } from "../meaning.ts";
 import { editingText, FENCE, retryText } from "../prompt.ts";
-import { appendCommand, editCommand, type LineEdit } from "./commands.ts";
-import { excerptOf } from "./excerpt.ts";
+import { appendCommand, editCommand, type LineEdit, lineCommand, word } from "./commands.ts";
+import { excerptOf, type Line, wholeOf } from "./excerpt.ts";
 import { marking } from "./marks.ts";
 import { askForCommand, pipelineFrom } from "./pipeline.ts";
 import { holdersMeant, replacing } from "./replace.ts";
@@ -17,19 +18,23 @@ import { type Change, changesIn } from "./rewrite.ts";
 const REWRITE = /^```.*\n([\s\S]*?)^```/m;
 const TRIES = 2;
 const SPARE_LINES = 6;
+/** A right rewrite mostly copies, so it is far likelier than this. */
+const LEAST_ODDS = 0.002;
+const OWN_VERSION = /^\W*(?:(?:export|const|var) )*_*version_*\W*[:=]\W*(\d+(?:\.\d+)+)\W*$/i;
 
-export async function edit(paths: readonly string[], dialogue: Dialogue): Promise<Plan> {
-  if (makesFromModel(dialogue.goal)) return { problem: "That is to stay as it is. Copy it to a new name first." };
-  const lines = excerptOf(paths, dialogue);
+/** With `copy`, the one file stays as it is, and a copy of that name gets the change. */
+export async function edit(paths: readonly string[], dialogue: Dialogue, copy?: string): Promise<Plan> {
+  const lines = copy ? wholeOf(paths[0] ?? "", dialogue) : excerptOf(paths, dialogue);
+  if (copy && !lines?.length) return { problem: "That is too long to write anew. Copy it to a new name first." };
   if (!lines) return askForCommand(paths, "Change", dialogue);
   const files = [...new Set(lines.flatMap(({ places }) => places.map(({ path }) => path)))];
   const [path = paths[0] ?? ""] = files;
   if (lines.length === 0) return askForCommand([path], "Change", dialogue);
-  const marked = marking([dialogue.brief, dialogue.goal], lines);
+  const marked = !copy && marking([dialogue.brief, dialogue.goal], lines);
   if (marked) return { change: commandFor(marked, dialogue) };
   const name = files.length > 1 ? "Lines of several files" : path;
   dialogue.show(`Working out the change to ${files.join(", ")}`);
-  const filter = files.length > 1 ? undefined : pipelineFrom([path], "Change", dialogue);
+  const filter = files.length > 1 || copy ? undefined : pipelineFrom([path], "Change", dialogue);
   const rewrite = String.raw`"${FENCE}\n" ([^\n\x60] [^\n]* "\n"){0,${lines.length + SPARE_LINES}} "${FENCE}"`;
   let grammar = filter ? `${filter.grammar} | ${rewrite}` : `root ::= ${rewrite}`;
   let asked = editingText(name, lines.map(({ text }) => text).join("\n"), dialogue.wording);
@@ -46,7 +51,10 @@ export async function edit(paths: readonly string[], dialogue: Dialogue): Promis
     const problem = isOfAll
       ? "Use a command for that."
       : (problemWith(changes, dialogue) ?? (tries === 1 ? lackIn(changes, dialogue) : undefined));
-    if (!problem) return (await elsewhereToo(changes, dialogue)) ?? { change: commandFor(changes, dialogue) };
+    if (!problem && dialogue.sureness < LEAST_ODDS) return { problem: "That change is only a guess." };
+    if (!problem && copy) return { change: `cp ${word(path)} ${word(copy)} && ${commandFor(changes, dialogue, copy)}` };
+    if (!problem)
+      return (await elsewhereToo(changes, dialogue)) ?? { change: commandFor(withTwins(changes, dialogue), dialogue) };
     if (tries === TRIES) return { problem };
     if (isOfAll && filter) grammar = filter.grammar;
     asked = retryText(problem, dialogue.wording);
@@ -57,14 +65,35 @@ export async function edit(paths: readonly string[], dialogue: Dialogue): Promis
 async function elsewhereToo(changes: readonly Change[], dialogue: Dialogue): Promise<Plan | undefined> {
   const { brief, goal } = dialogue;
   const valuesIn = (text: string): string[] =>
-    text.match(/[\w.+-]+@[\w.-]+\w|\d+(?:[.-]\d+){2,}|\w+(?:\.[a-z]\w+){2,}/g) ?? [];
+    text.match(/[\w.+-]+@[\w.-]+\w|\d+(?:[.-]\d+){2,}|\d{3,}-\d{3,}|\w+(?:\.[a-z]\w+){2,}/g) ?? [];
   const before = valuesIn(changes.map(({ line }) => line.text).join("\n"));
   const after = valuesIn(changes.flatMap(({ text }) => text).join("\n"));
   const [old, ...others] = new Set(before.filter((value) => !after.includes(value)));
   const changed = after.find((value) => brief.includes(value) && !before.includes(value));
-  if (!old || !changed || others.length > 0 || !isEverywhere(`${brief} ${goal}`) || maySpare(brief)) return undefined;
+  if (!old || !changed || others.length > 0 || !isForAll(`${brief} ${goal}`) || maySpare(brief)) return undefined;
   const paths = await holdersMeant({ old, new: changed }, dialogue);
   return typeof paths === "string" ? undefined : replacing({ old, new: changed }, paths, dialogue);
+}
+
+/** A project that states its version in several files means one version, unless the request names a file. */
+function withTwins(changes: readonly Change[], { survey, brief }: Dialogue): readonly Change[] {
+  const [{ line, text } = { line: undefined, text: [] }, ...more] = changes;
+  const [old, changed] = [line?.text, text.join()].map((one) => OWN_VERSION.exec(one ?? "")?.[1]);
+  const path = line?.places[0]?.path ?? "";
+  if (!old || !changed || more.length > 0 || hasWord(basename(path, extname(path)), wordsOf(brief))) return changes;
+  const twins = linesBeside(path, survey).filter((one) => OWN_VERSION.exec(one.text)?.[1] === old);
+  return [...changes, ...twins.map((one) => ({ line: one, text: [one.text.replace(old, changed)] }))];
+}
+
+/** Those of all files but this one. */
+function linesBeside(shown: string, { texts }: Survey): Line[] {
+  return [...texts]
+    .filter(([path]) => path !== shown)
+    .flatMap(([path, { text }]) =>
+      text
+        .split("\n")
+        .map((one, at) => ({ text: one.trimEnd(), isAskedFor: true, places: [{ path, number: at + 1 }] })),
+    );
 }
 
 /** Shown the wrong file, the model adds the setting that it was to change. That gives its name, by which code finds it. */
@@ -76,14 +105,9 @@ function whereItIs(changes: readonly Change[], dialogue: Dialogue): Change[] | u
   const isAdded = more.length === 0 && changes.every(({ line, text }) => text.includes(line.text));
   const isAsked = onlyAdds(wording) || onlyAdds(goal) || hasWord(basename(shown, extname(shown)), words);
   if (!added || !key || !isAdded || isAsked) return undefined;
-  const [found, ...rivals] = [...survey.texts]
-    .filter(([path]) => path !== shown && extname(path) === extname(shown))
-    .flatMap(([path, { text }]) =>
-      text
-        .split("\n")
-        .map((one, at) => ({ text: one.trimEnd(), isAskedFor: true, places: [{ path, number: at + 1 }] })),
-    )
-    .filter(({ text }) => keyOf(text) === key);
+  const [found, ...rivals] = linesBeside(shown, survey).filter(
+    ({ text, places }) => keyOf(text) === key && extname(places[0]?.path ?? "") === extname(shown),
+  );
   const isOnly = found && rivals.length === 0 && !coaching.place.holdsSecret(found.text);
   return isOnly ? [{ line: found, text: [added] }] : undefined;
 }
@@ -95,7 +119,10 @@ function keyOf(line: string): string | undefined {
 
 function problemWith(changes: readonly Change[], { survey, wording, goal }: Dialogue): string | undefined {
   if (changes.length === 0) return "That changes nothing.";
-  if ((altersOnly(goal) || altersOnly(wording)) && changes.every(({ line, text }) => text.includes(line.text)))
+  if (
+    (altersOnly(goal) || altersOnly(wording) || /^move\b/i.test(goal)) &&
+    changes.every(({ line, text }) => text.includes(line.text))
+  )
     return "That adds a line. Change the one that is there.";
   for (const [path, edits] of editsOf(changes)) {
     const before = survey.texts.get(path)?.text ?? "";
@@ -150,15 +177,20 @@ function editsOf(changes: readonly Change[]): Map<string, LineEdit[]> {
   return edits;
 }
 
-function commandFor(changes: readonly Change[], { survey, coaching }: Dialogue): string {
+function commandFor(changes: readonly Change[], dialogue: Dialogue, copy?: string): string {
+  const { survey, coaching } = dialogue;
   const commands = [...editsOf(changes)].flatMap(([path, edits]) => {
+    const env = !copy && envFileFor(path, dialogue);
+    const variables = edits.map((edit) => /^(\w+=)(.*)$/.exec(edit.new ?? ""));
+    if (env && !variables.includes(null))
+      return variables.map((one) => lineCommand(env, one?.[1] ?? "", one?.[2] ?? "", coaching.tools));
     const text = survey.texts.get(path)?.text ?? "";
     const end = text.trimEnd().split("\n").length;
     const atEnd = edits.find(({ line, old, new: changed }) => line === end && changed?.startsWith(`${old}\n`));
     const within = edits.filter((edit) => edit !== atEnd).map(withoutIndent);
     return [
-      within.length > 0 && editCommand(path, text, within, coaching.tools),
-      atEnd?.new && appendCommand(path, text, atEnd.new.split("\n").slice(1)),
+      within.length > 0 && editCommand(copy ?? path, text, within, coaching.tools),
+      atEnd?.new && appendCommand(copy ?? path, text, atEnd.new.split("\n").slice(1)),
     ];
   });
   return commands.filter(Boolean).join(" && ");

@@ -74,7 +74,8 @@ function speltOut({ goal, request, survey }: Dialogue): Replacement | undefined 
 
 /** One word is the other with a slip, and the request says so. "Thursday" for "Tuesday" is a change of one entry. */
 export function mendsSpelling({ old, new: changed }: Replacement, request: string): boolean {
-  const hasOneSlip = old.length < 8 || hasSameLetters(old, changed) || differingLetters(old, changed) === 1;
+  const hasOneSlip =
+    /spel/i.test(request) || old.length < 8 || hasSameLetters(old, changed) || differingLetters(old, changed) === 1;
   return CORRECTS.test(request) && /^\p{L}{4,}$/u.test(old) && nearest(old, [changed]).length > 0 && hasOneSlip;
 }
 

@@ -43,7 +43,8 @@ export async function changesIn(
   const all = adds && found.some(isGrown) ? found.filter((change) => isGrown(change) || !isSlight(change)) : found;
   const isPartial = fresh.length > 0 && all.some(({ line, text }) => text.length === 0 && !line.isAskedFor);
   const mayRemove = removesText(asked.goal) && !isPartial;
-  const meant = all.filter(({ line, text }) => text.length > 0 || (mayRemove && line.isAskedFor));
+  const isMoved = (line: Line): boolean => all.some(({ text }) => text.some((one) => isSame(one, line.text)));
+  const meant = all.filter(({ line, text }) => text.length > 0 || ((mayRemove || isMoved(line)) && line.isAskedFor));
   // Where no line has a word of the request, nothing speaks against one change.
   const isUnjudged = meant.length === 1 && !lines.some((line) => line.isAskedFor);
   // Having changed the line that was asked for, it goes on to do the same to those that were only shown beside it.

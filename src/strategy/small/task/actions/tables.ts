@@ -6,6 +6,7 @@ import { parseJson, recordsIn } from "../../../../core/schema.ts";
 import type { Table } from "../../../../core/skill.ts";
 import { QUERY_TOOL } from "../../../calls.ts";
 import type { Dialogue } from "../dialogue.ts";
+import { isSpareCopy } from "../look/bearing.ts";
 import { groupOf, TABLE } from "../look/survey.ts";
 import { hasWord, wordsIn } from "../look/words.ts";
 
@@ -20,7 +21,6 @@ export interface Tables {
 
 export type Query = { path: string; sql: string; with?: string[]; limit?: number };
 
-const COPY = /(?<![a-z])(?:copy|old|bak|backup|orig\w*|all)(?![a-z])|\(\d\)/i;
 const MOST_VALUES = 6;
 const MOST_RIVALS = 3;
 
@@ -39,7 +39,7 @@ export async function tablesFor(path: string, dialogue: Dialogue): Promise<Table
   const unmet = dialogue.words.filter(({ pattern }) => !pattern.test(`${path} ${sample.columns}`));
   const isWanted = ([other, { text }]: (typeof beside)[number]): boolean =>
     hasWord(basename(other), unmet) || hasWord(headOf(other, text), lacking);
-  const originals = beside.filter(([other]) => !COPY.test(basename(other)));
+  const originals = beside.filter(([other]) => !isSpareCopy(other, request));
   const wanted = isGuess ? beside.slice(0, MOST_RIVALS) : originals.filter(isWanted).slice(0, 1);
   const others: Tables["others"] = [];
   for (const [other] of wanted) {
@@ -67,7 +67,8 @@ function tablesLike(path: string, { survey: { texts }, words, request }: Dialogu
   const isLike = (one: string): boolean =>
     one !== path && groupOf(one) === groupOf(path) && headerOf(one) === headerOf(path);
   const rowOf = (one: string): string | undefined => texts.get(one)?.text.split("\n")[1];
-  const isCopy = (one: string): boolean => rowOf(one) === rowOf(path) || COPY.test(basename(one));
+  const isCopy = (one: string): boolean =>
+    rowOf(one) === rowOf(path) || isSpareCopy(one, "") || /(?<![a-z])all(?![a-z])/i.test(basename(one));
   const isSame = (one: string): boolean => wordsIn(one, words).length >= wordsIn(path, words).length && !isCopy(one);
   return request.includes(basename(path)) ? [] : [...texts.keys()].filter((one) => isLike(one) && isSame(one));
 }

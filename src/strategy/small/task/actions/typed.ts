@@ -3,7 +3,8 @@ import { basename } from "node:path";
 import type { Choice, Kind } from "../choice.ts";
 import type { Dialogue } from "../dialogue.ts";
 import { TABLE } from "../look/survey.ts";
-import { isAboutProject, onlyAdds } from "../meaning.ts";
+import { asksToSee, isAboutProject, onlyAdds } from "../meaning.ts";
+import { anotherLike } from "./another.ts";
 import { replacementFor } from "./replacement.ts";
 
 /** Gives the file to open in place of the command, where it has one. */
@@ -18,6 +19,7 @@ const FOR_CHANGES: readonly Rule[] = [editedBlind, toBeUpdated, listPassedOver];
 export function asTyped(choice: Choice, dialogue: Dialogue): Choice {
   const { kind } = choice;
   if (!dialogue.understood || !kind || choice.action === "recipe" || choice.action === "call") return choice;
+  if (kind === "Change" && anotherLike(dialogue)) return { kind, action: "everywhere" };
   const command = choice.action === "command" ? choice.command : undefined;
   const isOfText = command === undefined || /^(?!.*&&).*\bsed\b/.test(command);
   const replacement = kind === "Change" && isOfText && replacementFor(dialogue);
@@ -39,7 +41,7 @@ export function beforeEdit(command: string): [before: string, rest: string] | un
 
 function lookedUp(command: string, kind: Kind, dialogue: Dialogue): string | undefined {
   const path = READS.test(command) ? onlyTextIn(command, dialogue) : undefined;
-  const isLookup = kind === "Question" && !/^(?:show|print|display)\b/i.test(dialogue.goal);
+  const isLookup = kind === "Question" && !asksToSee(dialogue.goal);
   return isLookup || TABLE.test(path ?? "") ? path : undefined;
 }
 

@@ -1,5 +1,6 @@
 // How much each file bears on a request, by the rarity of the words that its path and its text have.
 import { basename, extname } from "node:path";
+import { setsValue } from "../meaning.ts";
 import type { FileText, Survey } from "./survey.ts";
 import { wordsIn, wordsOf, worthAmong } from "./words.ts";
 
@@ -16,6 +17,7 @@ export const LONGEST_SEARCH = 200;
 export const LEFTOVER = /(?:\.(?:te?mp|bak|orig|old|swp|part|crdownload|aux|bbl|blg|toc|fls|DS_Store)|~|Thumbs\.db)$/;
 /** With those that have been rotated. */
 export const LOG = /\.log\b/;
+export const ENV_TEMPLATE = /\.env\.(?:example|sample|template|dist)$/;
 /** The name of what is to be made, which says nothing of where to look. */
 export const TARGET = /(?<=\b(?:to|into|as) )[\w/-]+\.[a-z][\w.]*\w/g;
 /** Files with a conventional name, and the words in which people speak of what they hold. */
@@ -48,7 +50,8 @@ export function bearingOn(
   const ranked = found
     .map(({ path, ofName, ofText }): [string, number] => {
       const isGiven = isNamedIn(request, path) || outside.includes(path);
-      return [path, !isGiven && LEFTOVER.test(path) ? 0 : 1.5 * worth(ofName) + worth(ofText) + (isGiven ? 9 : 0)];
+      const isBeside = LEFTOVER.test(path) || isSpareCopy(path, request) || (LOG.test(path) && setsValue(request));
+      return [path, !isGiven && isBeside ? 0 : 1.5 * worth(ofName) + worth(ofText) + (isGiven ? 9 : 0)];
     })
     .sort((a, b) => b[1] - a[1]);
   const least = (ranked[0]?.[1] ?? 0) * 0.6;
@@ -71,6 +74,12 @@ export function bearingOn(
 export function originalOf(path: string): string | undefined {
   const original = path.replace(/(?: ?\(\d+\)|[ _-]+copy(?: \d+)?)(?=\.\w+$)/i, "");
   return original === path ? undefined : original;
+}
+
+/** Its name marks it as a copy or an earlier state of another file, and the request does not speak of such. */
+export function isSpareCopy(path: string, request: string): boolean {
+  const isMarked = originalOf(path) !== undefined || /[ _.(-](?:copy|old|bak|backup|orig\w*)\)?\.\w+$/i.test(path);
+  return isMarked && !/\b(?:cop[yi]|old|bak|back ?up|orig|dup)|\(\d/i.test(request);
 }
 
 export function isNamedIn(request: string, path: string): boolean {

@@ -79,7 +79,8 @@ export function referredTo(phrase: string, { it, them, originals }: Before, dele
   const areFiles = noun === "files" || originals.some((path) => path.toLowerCase().includes(noun.replace(/s$/, "")));
   if (/^the (?:zip|archive|tarball)$/i.test(phrase))
     return some([[...originals, ...(deletes ? [] : [it])].find((path) => ARCHIVE.test(path ?? ""))]);
-  if (/^the original/i.test(phrase)) return areFiles && phrase.split(" ").length <= 3 ? some(originals) : undefined;
+  if (/^the (?:original|loose (?:ones|files)$)/i.test(phrase))
+    return areFiles && phrase.split(" ").length <= 3 ? some(originals) : undefined;
   if (/^(?:it|that|the (?:copy|result)|(?:that|the new) (?:file|one))$/i.test(phrase))
     return some(deletes ? (/^it$/i.test(phrase) ? originals : []) : [it]);
   const isOfSeveral = /^(?:them(?: all)?|both|(?:all )?(?:those|these)(?: \w+)?)$/i.test(phrase);

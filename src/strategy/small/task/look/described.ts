@@ -32,7 +32,15 @@ const PROSE = ["md", "txt", "rst", "org", "tex", "html"];
 /** Words for a type of file. */
 const TYPES: Record<string, readonly string[]> = {
   ...{ image: IMAGES, picture: IMAGES, pic: IMAGES, photo: IMAGES, song: AUDIO, audio: AUDIO, video: VIDEOS },
-  ...{ movie: VIDEOS, jpg: ["jpg", "jpeg"], jpeg: ["jpg", "jpeg"], yaml: ["yaml", "yml"], yml: ["yaml", "yml"] },
+  ...{
+    movie: VIDEOS,
+    vid: VIDEOS,
+    sound: AUDIO,
+    jpg: ["jpg", "jpeg"],
+    jpeg: ["jpg", "jpeg"],
+    yaml: ["yaml", "yml"],
+    yml: ["yaml", "yml"],
+  },
   ...{ python: ["py"], markdown: ["md"], javascript: ["js"], typescript: ["ts"], rust: ["rs"], text: ["txt"] },
   ...{ shell: ["sh"], spreadsheet: ["xlsx", "xls", "ods", "csv"], temp: ["tmp", "temp"], temporary: ["tmp", "temp"] },
   ...{ unfinished: PARTIAL, partial: PARTIAL, incomplete: PARTIAL, gzipped: ["gz"] },
@@ -56,7 +64,10 @@ const TOKEN = /"[^"]+"|'[^']+'|[^\s,()]+/g;
 /** For a change, `target` is the folder that the files are to go to, or else empty. Its name says nothing of where they are. */
 export function described(phrase: string, survey: Survey, target?: string): Described | undefined {
   const { tests, rest } = conditionsIn(
-    phrase.replace(/\b(?:this|the|my|our) (?:project|repo|repository)\s*$/i, "here").replace(CUT_SHORT, "unfinished"),
+    phrase
+      .replace(/\b(?:(?:this|the|my|our) (?:project|repo|repository)|on (?:this|the|my|our) (?:web)?site)\s*$/i, "here")
+      .replace(CUT_SHORT, "unfinished")
+      .replace(/\brotated ((?:\w+ )?)logs?\b/i, "$1*.log.*"),
   );
   const [wanted = "", spared, ...more] = rest.split(SPARING);
   const known = { ...survey, folders: survey.folders.filter((folder) => folder !== target) };

@@ -4,9 +4,10 @@ import { basename, dirname, extname, join } from "node:path";
 import { glob, word } from "../actions/commands.ts";
 import type { Kind } from "../choice.ts";
 import type { Dialogue } from "../dialogue.ts";
-import { aggregates, asksHowMany, endPicked, isForAll, maySpare, picksOne, savesApart } from "../meaning.ts";
+import { aggregates, asksHowMany, endPicked, isForAll, picksOne, savesApart, setsValue } from "../meaning.ts";
+import { ENV_TEMPLATE, isNamedIn, isSpareCopy, LOG } from "./bearing.ts";
 import { groupOf, type Survey, TABLE } from "./survey.ts";
-import { highest, wordsIn } from "./words.ts";
+import { hasWord, highest, wordsIn } from "./words.ts";
 
 const MOST_NAMED = 3;
 /** So many lines of one shape are records, which are for a command to go through. */
@@ -43,27 +44,6 @@ export function subjectOf({ before: { it }, survey, goal, words }: Dialogue): st
   return isBest || /\b(?:its|(?:in|from) (?:it|there|the (?:copy|new \w+)))\b/i.test(goal) ? it : undefined;
 }
 
-/**
- * What is wrong with a change that leaves out a folder or a table which the request names, as in "put it with the other
- * receipts". The name may also be a word in the text of a file that it does use.
- */
-export function passedOver(command: string, { brief, survey, isShort, coaching }: Dialogue): string | undefined {
-  const goesEverywhere = /\bgit\b|(?:find|grep .*) \.(?: |$)/.test(command);
-  if (!isShort || !coaching.levers.details || maySpare(brief) || goesEverywhere) return undefined;
-  const said: string[] = brief.toLowerCase().match(/(?<=^| )[\w-]+(?![\w/-]|\.\w)/g) ?? [];
-  const used = [
-    command,
-    ...[...survey.texts].flatMap(([path, { text }]) => (command.includes(path) && !/^mv /.test(command) ? text : [])),
-  ];
-  const unused = [...survey.folders, ...survey.paths.filter((path) => TABLE.test(path))].find((path) => {
-    const name = basename(path, extname(path)).toLowerCase();
-    const isSaid =
-      said.includes(name) || (/\bwith the (?:others|rest)\b/i.test(brief) && said.includes(name.slice(0, -1)));
-    return isSaid && name.endsWith("s") && !used.join("\n").toLowerCase().includes(name.slice(0, -1));
-  });
-  return unused && `The command must use ${word(unused)}.`;
-}
-
 /** `chosen` is a file or a pattern. */
 export function scopeOf(chosen: string, kind: Kind | undefined, dialogue: Dialogue): string[] {
   const { survey, words, goal, brief, seen } = dialogue;
@@ -80,11 +60,8 @@ export function scopeOf(chosen: string, kind: Kind | undefined, dialogue: Dialog
     texts.has("package.json")
   )
     return ["package.json"];
-  // Nobody edits a log.
-  const isLog = (path: string): boolean => /\.log\b/.test(path) && !/\blogs?\b|errors?\b/i.test(`${brief} ${goal}`);
-  const edited =
-    kind === "Change" && isLog(chosen) && [...texts.keys()].find((path) => !isLog(path) && scoreOf(path) > 0);
-  if (edited && !savesApart(goal)) return [edited];
+  const elsewhere = kind === "Change" && !savesApart(goal) && whereEdited(groups.get(chosen) ?? [chosen], dialogue);
+  if (elsewhere) return [elsewhere];
   const recurring = !isGroup && asksHowMany(goal) && !TABLE.test(chosen) && whereCounted(chosen, dialogue);
   if (recurring) return [recurring];
   if (!isGroup && (!texts.has(chosen) || dialogue.request.includes(basename(chosen)))) return [chosen];
@@ -93,9 +70,7 @@ export function scopeOf(chosen: string, kind: Kind | undefined, dialogue: Dialog
     best &&
     !seen.has(best) &&
     scoreOf(chosen) === 0 &&
-    kind !== "Count" &&
-    !TABLE.test(chosen) &&
-    !picksOne(goal)
+    (isSpareCopy(chosen, brief) || (kind !== "Count" && !TABLE.test(chosen) && !picksOne(goal)))
   )
     return scopeOf(best, kind, dialogue);
   if (
@@ -104,7 +79,8 @@ export function scopeOf(chosen: string, kind: Kind | undefined, dialogue: Dialog
   )
     return [chosen];
 
-  const members = groups.get(isGroup ? chosen : groupOf(chosen)) ?? [chosen];
+  const group = groups.get(isGroup ? chosen : groupOf(chosen)) ?? [chosen];
+  const members = highest(group, (path) => Number(!isSpareCopy(path, brief)));
   const named = members.filter((path) => brief.includes(basename(path)));
   if (named.length > 0) return named;
   const nameOf = (path: string): string => String(wordsIn(path, words).map(({ text }) => text));
@@ -142,6 +118,25 @@ export function withLikeFiles(paths: readonly string[], { brief, survey: { texts
   if (!literal || !folder.endsWith("s") || !brief.includes(`the ${folder} `) || brief.includes(basename(path)))
     return [...paths];
   return [...texts].flatMap(([one, { text }]) => (dirname(one) === dirname(path) && text.includes(literal) ? one : []));
+}
+
+/** Nobody edits a log, or a file that has only a figure of the request where another has its words. */
+function whereEdited(chosen: readonly string[], { survey, words, goal, brief }: Dialogue): string | undefined {
+  const names = words.filter(({ text }) => /\p{L}/u.test(text));
+  const isLog = (path: string): boolean =>
+    LOG.test(path) && (setsValue(goal) || !/\blogs?\b|errors?\b/i.test(`${brief} ${goal}`));
+  const bears = (path: string): boolean => !isLog(path) && hasWord(`${path}\n${survey.texts.get(path)?.text}`, names);
+  const isMistaken = chosen.every(
+    (path) => !isNamedIn(brief, path) && (isLog(path) || (setsValue(goal) && !bears(path))),
+  );
+  return isMistaken ? [...survey.texts.keys()].find(bears) : undefined;
+}
+
+/** The file of secrets for which a template stands, as the model can see only the template. */
+export function envFileFor(path: string, { survey, brief, goal }: Dialogue): string | undefined {
+  const isMeant =
+    !ENV_TEMPLATE.test(path) || /example|sample|template|\.dist\b/i.test(`${brief} ${goal.replace(path, "")}`);
+  return isMeant ? undefined : survey.envFiles.find((one) => one === join(dirname(path), ".env"));
 }
 
 /** What is counted recurs. Where the chosen file has no such word on two lines, a log or a table that has is meant. */

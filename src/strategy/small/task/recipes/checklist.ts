@@ -11,7 +11,7 @@ const OPEN =
   /\b(?:left|open|un(?:checked|ticked|finished|done)|pending|remain\w*|outstanding|incomplete|not (?:yet )?(?:done|finished|checked))\b/i;
 const DONE = /\b(?:done|finished|completed?|checked|ticked)(?: off)?\b(?!\.)/i;
 const OTHER_WORDS =
-  /\b(?:how many|count|what'?s?|which|show|list|tell|me|is|are|there|do|i|we|have|has|been|still|already|yet|to do|to-?dos?(?!\.)|tasks?|items?|things?|(?:check)?box(?:es)?|checklist|stuff|lines|on|out|off|across|in total)\b|\?/gi;
+  /\b(?:how many|count|what'?s?|which|show|list|tell|me|is|are|there|do|i|we|have|has|been|still|already|yet|to do|to-?dos?(?!\.)|tasks?|items?|things?|(?:check)?box(?:es)?|(?:check|(?<=to-?do ))list|stuff|lines|on|out|off|across|in total)\b|\?/gi;
 const ORDER =
   /^(remove|delete|drop|clear|clean up|copy|move|save|put) (.+?)(?: (?:to|into|in) (?:an? )?(?:new )?(?:file )?(?:called |named )?(?<!(?:remove|delete|drop|clear|clean up) .*)([\w./-]+\.(?:md|txt)))?$/i;
 const BOX = /^\s*[-*] \[[ xX]\]/m;

@@ -8,13 +8,13 @@ import { topicOf } from "../look/bearing.ts";
 import { described } from "../look/described.ts";
 import { TABLE } from "../look/survey.ts";
 import { highest, wordsIn, wordsOf } from "../look/words.ts";
-import { asksHowMany } from "../meaning.ts";
+import { asksHowMany, asksToSee } from "../meaning.ts";
 import { pickIn, SAME } from "./picks.ts";
 import { type Asked, operands, type Pending, pathsFrom, type Recipe } from "./recipe.ts";
 
 /** The words of a question that do not say which files it is about. */
 const ASKING =
-  /\b(?:how many|how much|(?:the )?(?:total )?number of|count(?! *$)|what'?s?|which|where'?s?|(?:look at|go through|check|compare) (?=.* and tell)|and (?=tell)|find|list|show|tell|give|me|is|are|was|were|there|do|does|did|i|we|have|has|got|exist|in total|altogether|right now|so far|written|write|make|made|take(?= (?:in|on|at)\b)|saved|located|stored|if so|twice|by content)\b|[?:]/gi;
+  /\b(?:how many|how much|(?:the )?(?:total )?number of|count(?! *$)|what'?s?|which|where'?s?|(?:look at|go through|check|compare) (?=.* and tell)|and (?=tell)|find|list|show|tell|give|me|is|are|was|were|there|do|does|did|i|we|have|has|got|exist|in total|altogether|right now|so far|lying around|written|write|make|made|take(?= (?:in|on|at)\b)|saved|located|stored|if so|twice|by content)\b|[?:]/gi;
 const SIZE = /\b(?:how (?:big|large)|(?:total )?size|(?:disk )?space|room|tak(?:es?|ing)(?: up)?|us(?:es?|ing))\b/gi;
 const LAST_DOWNLOAD =
   /\b(?:just|(?:last|latest|most recent)(?: thing| file)?(?: i)?) download(?:ed)?\b|\bdownload(?:ed)? (?:last|most recently)$/i;
@@ -91,6 +91,8 @@ function ofFiles({ said, subject, dialogue }: Asked): Pending | undefined {
     // Only of a file that cannot be read is the name all there is to tell.
     if (!isOfWholes && subject !== "files" && paths?.some((path) => survey.texts.has(path))) return undefined;
     if (mayBeInside && (counts || subject === "text")) return undefined;
+    // The largest of one file is something in it, and a text that is to be shown is more than its name.
+    if (pick && subject === "text" && (paths?.length === 1 || asksToSee(said))) return undefined;
     if (isOfSize) return { show: `${files.search} -exec ${du(coaching.tools)} -c {} + | tail -n 1`, none: NONE };
     const show = pick ? pick.shown(files.search) : files.search;
     // With no test but names, finding nothing shows only that the words were misread.

@@ -11,6 +11,7 @@ import type { Asked, Pending, Recipe } from "./recipe.ts";
 /** A topic by its words, the command for it, and the answer when that prints nothing. `MAIN` is the branch to compare with. */
 const STATES: readonly [RegExp, string, string][] = [
   [/\bstash/, "git stash list", "Nothing is stashed."],
+  [/^where\b.*\bpush/, "git remote -v", "There is no remote."],
   [/\b(?:un)?push/, "git log --branches --not --remotes --oneline", "All is pushed."],
   [/\b(?:remotes?|origin)\b(?!.*branch)/, "git remote -v", "There is no remote."],
   [/\b(?:untracked|not tracked)/, "git ls-files --others --exclude-standard", "Nothing is untracked."],
@@ -41,7 +42,7 @@ const STATES: readonly [RegExp, string, string][] = [
 ];
 /** The words in which people ask about git. Any other is a name, or what a commit was about. */
 const VOCABULARY =
-  /^(?:git|\w*commit+|branch|tag+|releas|repo\w*|project|histori|whats|been|had|so|far|sinc|ago|between|until|yet|ever|right|mad|made|wrot|written|writ|author|contribut\w*|peopl|person|recent|recentli|newest|oldest|earliest|initial|start|touch|modifi|introduc|messag|sai|say|said|work|done|date|time|\w*merg|\w*track|\w*stag|stash|\w*push|remot|origin|point|url|dirti|statu|clean|anyth|thing|check|local|ahead|but|no|on|one|onli|different|exist|went|cam|came|come|after|top|activ|forget|forgot|main|master|head|here|chang|edit|cod|got|that|thi|them|itself|alreadi|tree|copi|often|subject|happen|m|s|t|ve)$/;
+  /^(?:git|\w*commit+|branch|tag+|releas|repo\w*|project|histori|whats|been|had|so|far|sinc|ago|between|until|yet|ever|right|mad|made|wrot|written|writ|author|contribut\w*|peopl|person|recent|recentli|newest|oldest|earliest|initial|start|touch|modifi|introduc|messag|sai|say|said|work|done|date|time|\w*merg|\w*track|\w*stag|stash|\w*push|remot|origin|point|url|dirti|statu|clean|anyth|thing|stuff|check|local|ahead|but|no|on|one|onli|different|exist|went|cam|came|come|after|top|activ|forget|forgot|main|master|head|here|chang|edit|cod|got|that|thi|them|itself|alreadi|tree|copi|often|subject|happen|m|s|t|ve)$/;
 /** The history has answers to these, but not by the options that are used here. */
 const BEYOND =
   /\b(?:not|never|un\w+ed|stash|merged?|lines|diff|push\w*|deleted|removed|renamed|behind|first tag|yesterday|(?:commits|have|did) i)\b/;

@@ -12,7 +12,7 @@ const DELETE = /^(delete|remove|erase|get rid of|clean (?:up|out)|clear out|wipe
 const EMPTY =
   /^(?:empty|truncate|blank)(?: out)? (.+?)(?:,? \(?(?:but )?(?:keep\w*|(?:don'?t|do not|without) (?:delet|remov)\w+) (?:the files?|them|it)\)?)?$/i;
 const TRANSFER = /^(move|put|copy|rename|back up) (.+?)(?: (?:to|into|as) (.+)| (?:in )?(there)| in (.+))$/i;
-const COPY_OF = /^(?:make|save|create) a (?:backup )?copy of /i;
+const COPY_OF = /^(?:make|save|create|keep) a (?:backup )?copy of /i;
 const FOLDER_WITH = /^(?:make|create) a (?:new )?folder (?:called |named )?(\S+) with (?:a copy|copies) of (.+)/i;
 const BESIDE = /,? (?:right )?(?:next to (?:it|the original)|beside it|in the same (?:folder|directory|place))$/i;
 const HERE = /,? (?:here|in (?:this|the current) (?:folder|directory))$/i;

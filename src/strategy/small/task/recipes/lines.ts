@@ -16,10 +16,12 @@ const DEDUPE =
   /^(?:de-?dup(?:e|licate)|(?:remove|delete|drop) (?:the |all |any )?(?:duplicates?|dupes|repeated)(?: \w+)? (?:from|in)) (.+)/i;
 const DEDUPE_IT =
   /^(?:remove|delete|drop) (?:the |all |any )?(?:duplicates|dupes|repeats|duplicate (?:lines|rows|entries))$/i;
+const BLANKS =
+  /^(?:remove|delete|drop|strip|get rid of) (?:the |all |any )*(?:blank|empty) lines (?:from|in|out of) (.+)/i;
 const MERGE =
   /^(?:merge|combine|concatenate|join) (.+?) into (?:an? |one )?(?:single |new )?(?:file )?(?:called |named )?([\w./-]+\.\w+)(.*)/i;
 const MERGE_WORDS =
-  /\b(?:\w+ first|with|just|only|one|a|single|the|header|row|line|lines|and|keep|keeping|once|sorted|without|no|duplicates?|dupes|in|order)\b|,/gi;
+  /\b(?:\w+ first|in date order|originals|with|just|only|one|a|single|the|header|row|line|lines|and|keep|keeping|once|sorted|without|no|duplicates?|dupes|in|order)\b|,/gi;
 const SAVE =
   /^(?:save|copy|write|put|extract|export|pull) (?:all )?(?:the )?(.+) (?:to|into|in) ([\w./-]+\.\w+)(?: here)?$/i;
 const LINES_WITH = /^lines (?:of|in|from) (.+) (?:that (?:contain|have|mention)|containing|with) ("[^"]+"|\S+)$/i;
@@ -36,7 +38,7 @@ const APPEND = new RegExp(
 const IGNORE =
   /^(?:(?:git ?)ignore (.+)|(?:add|put) (.+) (?:to|in) (?:the |my )?\.?gitignore(?: file)?|make (?:sure )?git ignores? (.+?)(?: from now on)?)$/i;
 
-export const LINES: readonly Recipe[] = [sort, dedupe, merge, saveFinds, create, append, ignore];
+export const LINES: readonly Recipe[] = [sort, dedupe, dropBlanks, merge, saveFinds, create, append, ignore];
 
 function sort({ said, dialogue }: Asked): Pending | undefined {
   const [, phrase, column, manner = ""] = SORT.exec(said) ?? [];
@@ -73,11 +75,21 @@ function dedupe({ said, dialogue }: Asked): Pending | undefined {
   });
 }
 
+function dropBlanks({ said, dialogue }: Asked): Pending | undefined {
+  const [, phrase] = BLANKS.exec(said) ?? [];
+  return onText(phrase, dialogue, (path) => writeBackCommand(`grep '[^[:space:]]' ${word(path)}`, path));
+}
+
 function merge({ said, dialogue }: Asked): Pending | undefined {
   const [, phrase = "", target = "", manner = ""] = MERGE.exec(said) ?? [];
   const { survey } = dialogue;
   const meant = phrase
-    ? filesMeant(phrase.replace(/\b(?:two|three|four|monthly|daily|weekly|yearly) /gi, ""), dialogue)
+    ? filesMeant(
+        phrase
+          .replace(/\b(?:both|two|three|four|monthly|daily|weekly|yearly|(?:year|month|week)s(?= of)) /gi, "")
+          .replace(/^/, "all "),
+        dialogue,
+      )
     : undefined;
   const [byColumn = "", column] = /\b(?:sorted|ordered) by (\w+)/i.exec(manner) ?? [];
   if (!meant || manner.replace(byColumn, "").replace(MERGE_WORDS, "").trim() || exists(target, dialogue))

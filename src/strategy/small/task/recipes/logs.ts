@@ -23,7 +23,7 @@ const RUNS = /\br[au]n/i;
 const DISTINCT = /\b(?:different|distinct|unique)\b/i;
 /** Any log is about these. */
 const VOCABULARY =
-  /^(?:log+|hit+|request|visit|access|sit|server|popular|frequent|frequentl?i?|common|often|got|gav|gett|return|respons|respond|statu|cod|mad|sent|send|com|cam|appear|traffic|login|attempt|tri|ssh|error|one|ones|whats|been|caus|result|view|http|hammer|flood|spam+|keep)$/;
+  /^(?:log+|hit+|request|visit|access|sit|server|popular|frequent|frequentl?i?|common|often|got|gav|giv|gett|return|respons|respond|statu|cod|mad|sent|send|com|cam|appear|traffic|login|attempt|tri|ssh|error|one|ones|whats|been|caus|result|view|http|hammer|flood|spam+|keep)$/;
 
 export function logQuestion({ said, subject, dialogue }: Asked): Pending | undefined {
   const show = subject === "git" ? undefined : pipelineFor(said, dialogue);
@@ -34,6 +34,18 @@ export function logOrder({ said, dialogue }: Asked): Pending | undefined {
   const [, phrase, target = ""] = SAVING.exec(said) ?? [];
   const pipeline = phrase && !exists(target, dialogue) && pipelineFor(phrase, dialogue);
   return pipeline ? () => ({ change: `${pipeline} > ${word(target)}` }) : undefined;
+}
+
+/** The line of a log with the longest or the shortest time. */
+export function byDuration({ said, dialogue: { survey } }: Asked): Pending | undefined {
+  const [found = "", pick] = /\b(slow|fast|quick)est\b/i.exec(said) ?? [];
+  const logs = [...survey.texts].filter(([path, { text }]) => path.endsWith(".log") && /\d ?ms\b/.test(text));
+  const words = wordsOf(said.replace(found, " ").replace(FIELDS[1]?.[0] ?? "", " "));
+  const [[path] = [], ...rivals] = highest(logs, ([one]) => wordsIn(one, words).length);
+  const isWhole = words.every(({ text, pattern }) => VOCABULARY.test(text) || pattern.test(path ?? ""));
+  if (!pick || !path || rivals.length > 0 || !isWhole || BEYOND.test(said)) return undefined;
+  const timed = `awk 'match($0, /[0-9.]+ ?ms/) { print substr($0, RSTART) + 0, $0 }' ${word(path)}`;
+  return () => ({ show: `${timed} | sort -${/slow/i.test(pick) ? "r" : ""}n | head -n 1 | cut -d ' ' -f 2-` });
 }
 
 /** The figures that stand before a unit, added up. */

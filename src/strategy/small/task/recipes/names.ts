@@ -34,11 +34,12 @@ function respell({ said, dialogue }: Asked): Pending | undefined {
   const sign = /underscore/i.test(said) ? "_" : /dash|hyphen/i.test(said) ? "-" : "";
   const [lowers, parts] = [/\blower[- ]?case/i.test(said), /\bspaces\b/i.test(said)];
   const isOfNames =
-    /\b(?:file ?)?names\b|^rename\b/i.test(said) || (/\bthem\b/i.test(said) && dialogue.before.changed.length > 0);
+    /\b(?:file ?)?names\b|^rename\b|\bfor the files\b/i.test(said) ||
+    (/\bthem\b/i.test(said) && dialogue.before.changed.length > 0);
   if (!isOfNames || !(lowers || parts) || parts !== (sign !== "")) return undefined;
   const phrase = said
     .replace(
-      /\b(?:rename|replace|change|convert|make|use|lower[- ]?case|(?:the )?spaces|underscores?|dash(?:es)?|hyphens?|instead of|with|to|and|by)\b|,/gi,
+      /\b(?:(?:extension|ending)s? too|rename|replace|change|convert|make|use|lower[- ]?case|(?:the )?spaces|underscores?|dash(?:es)?|hyphens?|instead of|with|to|and|by)\b|,/gi,
       " ",
     )
     .replace(/\s+/g, " ")

@@ -15,7 +15,7 @@ export interface Picked {
 const SUPERLATIVE =
   /\b(?:(?:top )?(\d+) )?(largest|biggest|heaviest|smallest|longest|shortest|newest|latest|oldest|most recent(?:ly)?|(?:most|least) (?:space|room|lines|words))\b(?: (\d+)\b)?/i;
 const MEASURE =
-  /\b(?:by (?:size|date|lines|words|(?:word|line) count)|tak(?:es?|ing)(?: up)?|modified|changed|edited)\b/gi;
+  /\b(?:by (?:size|date|lines|words|(?:word|line) count)|(?:tak|us|eat|hogg?)(?:e?s|e|ing)?(?: up)?|modified|changed|edited)\b/gi;
 const ASCENDING = /small|short|old|least/i;
 const SEVERAL = 5;
 export const SAME =

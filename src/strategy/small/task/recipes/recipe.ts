@@ -7,6 +7,7 @@ import type { Dialogue, Plan } from "../dialogue.ts";
 import { referredTo } from "../look/before.ts";
 import { described } from "../look/described.ts";
 import { groupOf } from "../look/survey.ts";
+import { hasWord, wordsOf } from "../look/words.ts";
 import { pickIn } from "./picks.ts";
 
 /** What the model has said the goal is about. */
@@ -110,7 +111,11 @@ function titled(paths: readonly string[], phrase: string, request: string): stri
 
 /** Beside the invoices, `invoices.csv` is only about them. */
 function withoutLists(paths: readonly string[], phrase: string): string[] {
-  return paths.filter((path) => !/s\.(?:csv|md|txt|json)$/.test(path) || !isCalled(path, phrase));
+  const isAbout = (path: string): boolean =>
+    /s\.(?:csv|md|txt|json)$/.test(path) &&
+    isCalled(path, phrase) &&
+    paths.some((other) => other !== path && hasWord(other, wordsOf(basename(path, extname(path)))));
+  return paths.filter((path) => !isAbout(path));
 }
 
 function isCalled(path: string, phrase: string): boolean {

@@ -3,18 +3,19 @@ import { nearest } from "../../../../base/near.ts";
 import { ownHints } from "../../examples.ts";
 import { commandOfPlan, type Kind } from "../choice.ts";
 import type { Dialogue, Plan } from "../dialogue.ts";
-import { passedOver } from "../look/scope.ts";
 import { hasSameLetters } from "../look/words.ts";
 import { isEnglish } from "../meaning.ts";
+import { passedOver } from "../trial/coverage.ts";
 import { checklistOrder, checklistQuestion } from "./checklist.ts";
 import { inSource } from "./code.ts";
 import { commit, discard, tag } from "./commit.ts";
+import { convert } from "./convert.ts";
 import { FACTS } from "./facts.ts";
 import { ofField } from "./fields.ts";
 import { GIT_QUESTIONS } from "./git.ts";
 import { HANDLING } from "./handling.ts";
 import { LINES } from "./lines.ts";
-import { logOrder, logQuestion, sumOfUnit } from "./logs.ts";
+import { byDuration, logOrder, logQuestion, sumOfUnit } from "./logs.ts";
 import { NAMES } from "./names.ts";
 import type { Pending, Recipe, Subject } from "./recipe.ts";
 import { followRenaming } from "./references.ts";
@@ -26,6 +27,7 @@ const FOR_QUESTIONS: readonly Recipe[] = [
   inSource,
   checklistQuestion,
   logQuestion,
+  byDuration,
   sumOfUnit,
   ofField,
   ...FACTS,
@@ -36,6 +38,7 @@ const FOR_CHANGES: readonly Recipe[] = [
   tag,
   checklistOrder,
   logOrder,
+  convert,
   setVariable,
   ...LINES,
   followRenaming,
@@ -47,7 +50,7 @@ const ASIDES =
 const DEEP = /^(\w+ .+?)( (?:to|into) .+), (?:from|including|also in) (?:the )?sub(?:folders|directories)(?: too)?$/i;
 /** The longer words that recipes go by, which people mistype. */
 const KEYWORDS =
-  "files folder folders directory duplicates executable uncommitted committed commits untracked branches biggest largest pictures".split(
+  "files folder folders directory duplicates executable uncommitted committed commits untracked branches biggest largest pictures empty different".split(
     " ",
   );
 const LONGEST_GOAL = 160;

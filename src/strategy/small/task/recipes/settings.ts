@@ -3,13 +3,13 @@ import { basename, dirname } from "node:path";
 import { quoted } from "../../../../shell/quoting.ts";
 import { lineCommand, word } from "../actions/commands.ts";
 import type { Dialogue } from "../dialogue.ts";
+import { ENV_TEMPLATE } from "../look/bearing.ts";
 import { hasWord, wordsIn, wordsOf } from "../look/words.ts";
 import type { Asked, Pending, Recipe } from "./recipe.ts";
 
 const IN_ENV = /,? ?\b(?:in|from) (?:the |my |our )?(\S*\.env\S*|env)(?: file)?(?= |,|$)/i;
 const SET = /^(?:set|change|update|switch|raise|lower|bump) (?:the |my |our )?([\w -]+?) to ("[^"]*"|'[^']*'|\S+)$/i;
 const GET = /^(?:what'?s?|which)(?: is)?(?: the| my| our)? ([\w -]+?)(?: (?:is )?(?:set|used)(?: to)?)?$/i;
-const TEMPLATE = /\.env\.(?:example|sample|template|dist)$/;
 const IS_MISSING = /^(?=.*\benv\b)(?=.*\b(?:example|sample|template)\b).*\b(?:missing|lack|not (?:set )?in)/i;
 const LACKS =
   /^(?:which|what|(?:is there |are there )?any) .*\b(?:missing|without|lacks?|(?:has|have|with) no|(?:not|n'?t) have)(?: an?| any| the)? (.+)/i;
@@ -17,7 +17,8 @@ const LACKS =
 export const SETTING_QUESTIONS: readonly Recipe[] = [missingVariables, getVariable, blocksLacking, unpinned];
 
 /** Unless the file is named, it is meant only where no other has the setting. */
-export function setVariable({ said, dialogue }: Asked): Pending | undefined {
+export function setVariable({ said: typed, dialogue }: Asked): Pending | undefined {
+  const said = withStageNamed(typed, dialogue);
   const { survey, coaching, request } = dialogue;
   const [, name = "", value] = SET.exec(said.replace(IN_ENV, "")) ?? [];
   const path = envFileIn(said, dialogue);
@@ -29,13 +30,14 @@ export function setVariable({ said, dialogue }: Asked): Pending | undefined {
   const setting = new RegExp(`${key.split("_").at(-1)}\\W{0,2}[:=]`, "i");
   const isKnown = texts.some(([, { text }]) => text.includes(key));
   const isElsewhere = texts.some(
-    ([one, { text }]) => !TEMPLATE.test(one) && (isKnown ? setting.test(text) : hasWord(`${one}\n${text}`, words)),
+    ([one, { text }]) => !ENV_TEMPLATE.test(one) && (isKnown ? setting.test(text) : hasWord(`${one}\n${text}`, words)),
   );
   if (!IN_ENV.test(said) && (isElsewhere || (!isKnown && words.length < 2))) return undefined;
   return () => ({ change: lineCommand(path, `${key}=`, value, coaching.tools) });
 }
 
-function getVariable({ said, dialogue }: Asked): Pending | undefined {
+function getVariable({ said: typed, dialogue }: Asked): Pending | undefined {
+  const said = withStageNamed(typed, dialogue);
   const [, name] = GET.exec(said.replace(IN_ENV, "")) ?? [];
   const path = IN_ENV.test(said) && envFileIn(said, dialogue);
   if (!path || !name || wordsOf(name).length === 0) return undefined;
@@ -50,7 +52,8 @@ function getVariable({ said, dialogue }: Asked): Pending | undefined {
 function missingVariables({ said, dialogue }: Asked): Pending | undefined {
   const [named = "env"] = said.split(/[ ,]+/).filter((part) => dialogue.survey.envFiles.includes(part));
   const path = IS_MISSING.test(said) && envFileIn(`in ${named}`, dialogue);
-  const template = path && dialogue.survey.paths.find((one) => TEMPLATE.test(one) && dirname(one) === dirname(path));
+  const template =
+    path && dialogue.survey.paths.find((one) => ENV_TEMPLATE.test(one) && dirname(one) === dirname(path));
   if (!path || !template) return undefined;
   const isOfTemplate = /\b(?:missing (?:from|in)|not in) (?:the |my )?\S*(?:example|sample|template)/i.test(said);
   const files = (isOfTemplate ? [template, path] : [path, template]).map(word).join(" ");
@@ -98,6 +101,14 @@ function unpinned({ said, dialogue }: Asked): Pending | undefined {
   return () => ({ show: `grep -vE '==|^[[:space:]]*([#-]|$)' ${word(path)}`, none: "All are pinned." });
 }
 
+/** "On prod" is in `production.env` or `.env.production`, unless a file that can be read has that name too. */
+function withStageNamed(said: string, { survey }: Dialogue): string {
+  return said.replace(/\b(?:on|in|for) (?:the )?([a-z]{3,})(?: env)?$/i, (phrase, stage: string) => {
+    const [only, ...more] = survey.paths.filter((path) => hasWord(basename(path), wordsOf(stage)));
+    return only && more.length === 0 && survey.envFiles.includes(only) ? `in ${only}` : phrase;
+  });
+}
+
 /** The one that is named, or else the only one or the plain one. */
 function envFileIn(said: string, { survey: { envFiles } }: Dialogue): string | undefined {
   const [, name = "env"] = IN_ENV.exec(said) ?? [];
@@ -109,7 +120,7 @@ function envFileIn(said: string, { survey: { envFiles } }: Dialogue): string | u
 function keyFor(name: string, { survey }: Dialogue): string {
   const plain = name.toUpperCase().replace(/[ -]/g, "_");
   const known = [...survey.texts].flatMap(
-    ([path, { text }]) => (TEMPLATE.test(path) && text.match(/^\w+(?==)/gm)) || [],
+    ([path, { text }]) => (ENV_TEMPLATE.test(path) && text.match(/^\w+(?==)/gm)) || [],
   );
   const [only, ...more] = known.filter((key) => plain.split("_").every((part) => key.split("_").includes(part)));
   return only && more.length === 0 && name !== plain && plain.includes("_") ? only : plain;

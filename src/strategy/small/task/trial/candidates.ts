@@ -7,7 +7,7 @@ import type { Kind } from "../choice.ts";
 import type { Dialogue } from "../dialogue.ts";
 import { TABLE } from "../look/survey.ts";
 import { hasWord } from "../look/words.ts";
-import { allowsDeletion, countsFiles, mayBeNumber, savesApart } from "../meaning.ts";
+import { allowsDeletion, countsFiles, mayBeNumber, savesApart, wanted } from "../meaning.ts";
 import { ranked } from "./ranking.ts";
 
 /** Gives the command as it is, or nothing, where it does not apply. */
@@ -33,14 +33,14 @@ export function closerTo(command: string, kind: Kind, dialogue: Dialogue): strin
 
 /** Having done what was asked, it goes on to what often follows. */
 function withoutUnaskedEnd(command: string, { goal, wording }: Dialogue): string | undefined {
-  const said = `${wording} ${goal}`;
+  const said = `${wording}, ${goal}`;
   const parts = command.split(" && ");
   const at = parts.findIndex(
     (part, index) =>
       index > 0 &&
       ((/^rm /.test(part) && !allowsDeletion(said)) ||
-        (/^git push/.test(part) && !/push|publish/i.test(said)) ||
-        (/^git (?:commit|add)/.test(part) && !/\bcommit|check in|save|stage|track|git add/i.test(said))),
+        (/^git push/.test(part) && !/push|publish/i.test(wanted(said))) ||
+        (/^git (?:commit|add)/.test(part) && !/\bcommit|check in|save|stage|track|git add/i.test(wanted(said)))),
   );
   return at > 0 ? parts.slice(0, at).join(" && ") : undefined;
 }
@@ -77,6 +77,8 @@ function writingBack(command: string, dialogue: Dialogue): string | undefined {
   return path && more.length === 0 && isBack && FILTER.test(filter) ? writtenBack(filter, path) : undefined;
 }
 
+/** A heading or a remark, and then an entry on each line. */
+const HEADED_LIST = /^(?:#.*\n)+\n?(?:[^#\s].*(?:\n|$))+$/;
 const COUNTS_LINES = / \| wc -l$/;
 const COUNTS_COUNTS = /\bgrep (?:-\w+ )*-\w*c\w* [^|]*(?:\| (?:sort|uniq)[^|]*)*\| wc -l/;
 const COUNT_FLAG = /(?<=\bgrep(?: -\w+)*) -(\w*)c(\w*)(?= )/;
@@ -84,9 +86,10 @@ const COUNT_FLAG = /(?<=\bgrep(?: -\w+)*) -(\w*)c(\w*)(?= )/;
 const PRINTS_LINES = /((?:^|-exec |xargs (?:-0 )?)grep)(?!(?: -\w+)* -\w*[lLqc])(?=[^|]*\| wc -l$)/;
 
 /** It ends anything in `wc -l`, whether the goal is to count lines, files or nothing. */
-function countingWhatIsAsked(command: string, { request, goal }: Dialogue): string {
-  const [, files] = /^cat ([^|]*\*[^|]*) \| wc -l$/.exec(command) ?? [];
-  if (files && !/\blines?\b/i.test(`${request} ${goal}`)) return `ls -d ${files} | wc -l`;
+function countingWhatIsAsked(command: string, { request, goal, survey }: Dialogue): string {
+  const [, files = ""] = /\blines?\b/i.test(`${request} ${goal}`) ? [] : (/^cat ([^|]*) \| wc -l$/.exec(command) ?? []);
+  if (files.includes("*")) return `ls -d ${files} | wc -l`;
+  if (HEADED_LIST.test(survey.texts.get(files)?.text ?? "")) return `grep -c '^[^#]' ${files}`;
   if (!mayBeNumber(goal)) return command.replace(COUNTS_LINES, "");
   if (countsFiles(goal)) return command.replace(PRINTS_LINES, "$1 -l");
   const withoutCount = (_: string, before: string, after: string): string =>

@@ -4,9 +4,9 @@ import { ageAsked, conditionProblems } from "../../conditions.ts";
 import { missingPaths, pathsIn, strayDetails } from "../../doubts.ts";
 import type { Kind } from "../choice.ts";
 import type { Dialogue } from "../dialogue.ts";
-import { passedOver } from "../look/scope.ts";
-import { allowsDeletion } from "../meaning.ts";
+import { allowsDeletion, wanted } from "../meaning.ts";
 import { callsIn, targetOf } from "./calls.ts";
+import { passedOver } from "./coverage.ts";
 
 interface Candidate {
   command: string;
@@ -76,7 +76,7 @@ function unaskedCommit(
   { command, kind }: Candidate,
   { request, goal, understood }: Dialogue,
 ): string | false | undefined {
-  const isAsked = /\bcommit|check.* in\b|save|amend|merge|push|repo|snapshot/i.test(`${request} ${goal}`);
+  const isAsked = /\bcommit|check.* in\b|save|amend|merge|push|repo|snapshot/i.test(wanted(`${request}, ${goal}`));
   return kind && understood && !isAsked && /\bgit commit\b/.test(command) && "The request asks for no commit.";
 }
 
@@ -132,7 +132,7 @@ function unaskedOverwriting(
 }
 
 function unusedPlace({ command, kind }: Candidate, dialogue: Dialogue): string | false | undefined {
-  return kind === "Change" && /(?:^|&& )(?:mv|cp) /.test(command) && passedOver(command, dialogue);
+  return kind === "Change" && /(?:^|&& |; do )(?:mv|cp) /.test(command) && passedOver(command, dialogue);
 }
 
 const ELSEWHERE = /(?<=[ ='"])(?:~|\$HOME|\/(?!dev\/))[\w./-]*/g;

@@ -15,7 +15,7 @@ import { pickIn } from "../recipes/picks.ts";
 const MOST_JUDGED = 200;
 /** A program can make it again. */
 const BUILT =
-  /\.(?:o|a|so|class|pyc|out|log|fdb_latexmk|synctex\.gz)$|(?:^|\/)(?:~\$.*|(?:bin|out|coverage|te?mp)\/.*)$/;
+  /\.(?:o|a|so|class|pyc|out|log|fdb_latexmk|synctex\.gz)$|(?:^|\/)(?:~\$.*|(?:bin|out|dist|build|target|node_modules|__pycache__|coverage|te?mp)(?:\/.*)?)$/;
 
 /** `target` is where they are to go. */
 export function meantAmong(
@@ -49,7 +49,7 @@ export function unaskedAmong(doomed: readonly string[], dialogue: Dialogue): str
   const endings = (said.toLowerCase().match(/\.?\w+/g) ?? []).flatMap((token) => endingsOf(token, survey));
   return doomed.find(
     (path) =>
-      survey.paths.includes(path) &&
+      (survey.paths.includes(path) || survey.folders.includes(path)) &&
       ![LEFTOVER, BUILT].some((pattern) => pattern.test(path)) &&
       !endings.includes(extname(path).slice(1).toLowerCase()) &&
       ![...before.originals, ...before.changed].includes(path) &&

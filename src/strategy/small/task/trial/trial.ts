@@ -9,7 +9,7 @@ import { Runaway } from "../../draw.ts";
 import { onlyAsks } from "../../steps.ts";
 import type { Kind } from "../choice.ts";
 import { type Dialogue, DOUBTFUL, type Writer } from "../dialogue.ts";
-import { hasWord } from "../look/words.ts";
+import { hasWord, wordsIn } from "../look/words.ts";
 import { namesSought } from "../meaning.ts";
 import { closerTo } from "./candidates.ts";
 import { objectionTo } from "./objections.ts";
@@ -102,7 +102,13 @@ async function judgeRead(untried: Trial, kind: Kind | undefined, dialogue: Dialo
   if (number === undefined) return { ...untried, objection: "That does not print one number." };
   // A mistake in a pattern counts nothing too, and any two mistakes agree on that.
   const isSimple = !/\b(?:awk|sed|cut)\b|[[\\^]|grep.*grep/.test(command) && hasWord(command, dialogue.words);
-  if (Number(number) === 0 && !isSimple) return { ...untried, objection: "That counts nothing." };
+  const sought = wordsIn(command.replace(/^cat [^|]*/, ""), dialogue.words);
+  const isElsewhere =
+    dialogue.isShort &&
+    [...dialogue.survey.texts].some(
+      ([path, { text }]) => command.startsWith("cat ") && !dialogue.seen.has(path) && hasWord(text, sought),
+    );
+  if (Number(number) === 0 && (!isSimple || isElsewhere)) return { ...untried, objection: "That counts nothing." };
   return { ...untried, prints: true, result: String(Number(number)), plain: untried.plain && Number(number) !== 0 };
 }
 
