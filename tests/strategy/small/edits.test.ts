@@ -47,7 +47,8 @@ describe("the lines that the model writes anew", () => {
   });
 
   it("put a new row at a table's end", async () => {
-    const { read } = await solve("add Ulysses for Uma, 9 days", [open("loans.csv"), rewritten("Ulysses,Uma,9")]);
+    const script = [open("loans.csv"), "No statement.", rewritten("Ulysses,Uma,9")];
+    const { read } = await solve("add Ulysses for Uma, 9 days", script);
     expect(read("loans.csv")).toBe(`${files["loans.csv"]}Ulysses,Uma,9\n`);
   });
 

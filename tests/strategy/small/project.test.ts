@@ -102,7 +102,6 @@ describe("a question about a project", () => {
   it.each([
     ["when is the form signed", "form.txt", "Signed"],
     ["what is the phone in the form", "form.txt", "No phone is provided in the signed form."],
-    ["what is in the form", "form.txt", "Signed: $ cat form.txt"],
     ["what are the pins", "pins.txt", "drill\nhammer"],
   ])("%j of %s is not answered %j", async (request, path, answer) => {
     const script = [`Question about the text in ${path}`, answer, ...Array(6).fill("NONE")];

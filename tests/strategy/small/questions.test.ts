@@ -22,7 +22,7 @@ describe("a question about files", () => {
     "has its sum worked out by code, after %j",
     async (replies) => {
       const { answer } = await solve("how much fuel did uma need", [open("trips/alps.txt"), ...replies]);
-      expect(answer).toBe("40.5 + 23 = 63.5");
+      expect(answer).toBe("63.5");
     },
   );
 
@@ -47,10 +47,10 @@ describe("a command to which the model gives low odds", () => {
     expect(sent(1)).toContain("git show --name-only");
   });
 
-  it("fails the task when nothing agrees with it", async () => {
-    const guesses = [1, 2, 3, 3].map((count) => withOdds(`Question about the system: $ seq ${count}`, 0.001));
-    const { status, server } = await solve("what is the zork", guesses);
-    expect([status, server.requests.length]).toEqual(["failed", 4]);
+  it("fails the task, and is not run, however often the model would repeat it", async () => {
+    const guesses = Array(4).fill(withOdds("Change to the files: $ touch zork", 0.001));
+    const { status, has } = await solve("make it zork", guesses);
+    expect([status, has("zork")]).toEqual(["failed", false]);
   });
 });
 

@@ -29,7 +29,7 @@ export const solverWithoutRecipesIn = (files, prepare?) => solverIn(files, prepa
 /** Lines as the model gives them back. */
 export const rewritten = (...lines: string[]) => ["```", ...lines, "```"].join("\n");
 
-/** A reply whose command the model gives these odds. */
+/** A reply to which, or to whose command, the model gives these odds. */
 export function withOdds(reply: string, probability: number) {
   const at = reply.indexOf("$") + 1;
   const token = (content, logprob) => ({

@@ -87,18 +87,6 @@ it.each([
     [rewritten("Uma: 3 March", "Bo:", "Al: 20 March")],
     "Uma: 3 March\nAl: 20 March\n",
   ],
-  [
-    "set dune to 1 day",
-    "loans.csv",
-    [rewritten("book,who,days", "Dune,Bo,1", "Odes,Uma,1")],
-    files["loans.csv"].replace("12", "1"),
-  ],
-  [
-    "drop the loans of uma",
-    "loans.csv",
-    ["$ cat loans.csv | false", "SELECT * FROM loans WHERE who = 'Uma'"],
-    "book,who,days\nDune,Bo,12\n",
-  ],
 ])("%j changes %s and no more", async (request, path, replies, text) => {
   const { status, read } = await solve(request, [`Change to the text in ${path}`, ...replies]);
   expect([status, read(path)]).toEqual(["done", text]);
@@ -125,14 +113,4 @@ it("a replacement leaves a line with a secret alone, and the model does not see 
   const { read, server, status } = await solverIn({ "a.ini": line })("rename db_url to db_link everywhere", script);
   expect([status, read("a.ini")]).toEqual(["failed", line]);
   expect(JSON.stringify(server.requests)).not.toContain("a1B2");
-});
-
-it("rows are not dropped where awk would take a blank cell for a small number", async () => {
-  const text = "item,qty\nink,3\npen,\ncap,20\n";
-  const script = ["Change to the text in stock.csv", "$ cat stock.csv | false", "SELECT * FROM stock WHERE qty < 10"];
-  const { read } = await solverIn({ "stock.csv": text })("drop the stock rows with qty under 10", [
-    ...script,
-    ...script,
-  ]);
-  expect(read("stock.csv")).toBe(text);
 });

@@ -8,7 +8,7 @@ import { extractCommand } from "../../command-in-reply.ts";
 import { COMMAND_RULE, readCall, toolRules } from "../notation.ts";
 import { onlyAsks, ordersChange, stepsIn } from "../steps.ts";
 import type { Plan } from "./dialogue.ts";
-import { LEFTOVER } from "./look/bearing.ts";
+import { isSpareCopy, LEFTOVER } from "./look/bearing.ts";
 import { type Survey, TABLE } from "./look/survey.ts";
 import { wordsOf } from "./look/words.ts";
 import type { Subject } from "./recipes/recipe.ts";
@@ -70,7 +70,7 @@ export function grammarOf(options: Options): string {
   const { kinds, survey, request, meaning, only, git, skills, answer, finish } = options;
   const tables = (survey?.paths ?? []).filter((path) => TABLE.test(path));
   const files = [...new Set([...(survey?.texts.keys() ?? []), ...tables])]
-    .filter((path) => !LEFTOVER.test(path) || (survey?.scores.get(path) ?? 0) > 0)
+    .filter((path) => !(LEFTOVER.test(path) || isSpareCopy(path, request)) || (survey?.scores.get(path) ?? 0) > 0)
     .slice(0, MOST_PATHS);
   const isNew = (members: readonly string[]): boolean => members.some((path) => !options.without?.has(path));
   const groups = [...(survey?.groups ?? [])].flatMap(([group, members]) => (isNew(members) ? group : []));
@@ -104,8 +104,9 @@ export function grammarOf(options: Options): string {
   ];
   return [
     `root ::= ${meaning ? explained.filter(Boolean).join(" | ") : replies(kinds)}`,
-    // It would write the first likely path into the meaning, and then think of no other file.
-    meaning && String.raw`line ::= [A-Z] [^\n${request.includes("/") ? "" : String.raw`/\\`}]+`,
+    // An order starts with no "How" or "What". It would write the first likely path into the meaning, and then think of no other file.
+    meaning &&
+      String.raw`line ::= ${asking ? "[A-Z]" : "[A-GI-VX-Z]"} [^\n${request.includes("/") ? "" : String.raw`/\\`}]+`,
     kinds.length > 0 && `command ::= ${commandRule(git)}`,
     kinds.length > 0 && paths.length > 0 && `path ::= ${oneOf(paths)}`,
     tools.rules,
@@ -129,7 +130,14 @@ function textActions(survey: Survey, request: string): Partial<Record<Kind, stri
   const findable = [...new Set([...words, ...pairs, ...stems])]
     .filter((text) => wordsOf(text).length > 0 && lower.includes(text.toLowerCase()))
     .flatMap((text) => [text, text.toUpperCase()]);
-  const present = words.filter((word) => wordsOf(word).length > 0 && texts.some((text) => text.includes(word)));
+  // People type a name in lower case, and the name of a folder says where to replace.
+  const present = words
+    .filter((word) => wordsOf(word).length > 0 && !survey.folders.includes(word))
+    .flatMap(
+      (word) =>
+        [word, word.charAt(0).toUpperCase() + word.slice(1)].find((one) => texts.some((text) => text.includes(one))) ??
+        [],
+    );
   return {
     Question: findable.length > 0 && `"search " (${oneOf(findable)})`,
     Change: present.length > 0 && `"replace " (${oneOf(present)}) " with " (${oneOf(words)})`,

@@ -30,7 +30,7 @@ import {
   wordsStart,
 } from "./choice.ts";
 import { type Detour, detourFrom, fileToRead } from "./detour.ts";
-import { type Dialogue, DOUBTFUL, type Plan, type Writer } from "./dialogue.ts";
+import { type Dialogue, DOUBTFUL, GUESS, type Plan, type Writer } from "./dialogue.ts";
 import { wordsIn, wordsOf } from "./look/words.ts";
 import { asksHowMany, countsText, isAboutOwnThings, marksText, mayBeNumber } from "./meaning.ts";
 import { requestText, retryText } from "./prompt.ts";
@@ -123,7 +123,7 @@ export class Chooser {
   }
 
   /** Free to choose anew, the model wanders. So it mends its command first, or code picks the next file for it to read. */
-  async afterProblem(problem: string, failed: Choice, writer: Writer | undefined): Promise<Chosen> {
+  async afterProblem(problem: string, failed: Choice, writer: Writer | undefined): Promise<Chosen | undefined> {
     const dialogue = this.#dialogue;
     const { goal, coaching, understood } = dialogue;
     const command = failed.action === "command" ? failed.command : undefined;
@@ -145,6 +145,8 @@ export class Chooser {
     const detour =
       command && failed.kind && isFirst && !this.#now.revised && detourFrom(command, failed.kind, goal, dialogue);
     if (detour && failed.kind) return this.#kept(await this.#take(detour, failed.kind, usual));
+    // Told to mend a guess, it writes the same with better odds.
+    if (problem === GUESS) return undefined;
     // Having failed to answer a question, it would start to change things.
     const asks = failed.kind !== undefined && failed.kind !== "Change" && !this.#now.owesChange;
     const options = asks

@@ -47,6 +47,7 @@ const RUNS_ON = /^[\s\S]*?\$ .*?(?: \| grep [^|]*?){3}(?= \| grep )/;
 const LONGEST_SHORT_REQUEST = 120;
 /** A command with lower odds is mostly wrong, and a second opinion on one with higher odds only repeats it. */
 export const [DOUBTFUL, SURE] = [0.02, 0.3];
+export const GUESS = "The model was only guessing.";
 /** It is writing noise, which is not worth the wait. */
 const HOPELESS = 1e-6;
 const TRIAL_MS = 3000;

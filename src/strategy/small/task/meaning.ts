@@ -16,6 +16,7 @@ export const mayBeNumber: Test = says(
 export const asksHowMany: Test = says(/(?:^| and )(?:how many|count)\b|\b(?:number|count) of\b/i);
 export const asksToSee: Test = says(/^(?:show|print|display|open|read)\b(?! (?:me )?(?:wh|how))/i);
 export const asksWhy: Test = says(/^why\b/i);
+export const asksWhyFailed: Test = says(/^why\b.*\b(?:fail|crash|die|dead|stop|down\b|br[eo]a?k|exit|abort)/i);
 export const asksForSum: Test = says(/\b(?:total|sum|add up|al(?:l )?together|how much|combined)\b/i);
 /** Its answer comes from all lines together. */
 export const aggregates: Test = says(
@@ -52,7 +53,7 @@ export const picksAmongFinds: Test = says(
 );
 /** The answer is in no file, and comes only from holding some against others. */
 export const compares: Test = says(
-  /\b(?:missing (?:from|in)|(?:i|we) (?:do not|don'?t) (?:\w+ )?have|non-?existent|compare|against|never (?:\w+ )?(?:used|called|imported|required)|(?:not|n'?t) in (?:the |my )?\w+ file|(?:not|n'?t) (?:exist|(?:used|listed|mention(?:ed)?|document(?:ed)?)\b)|(?:no|without) (?:\w+ )?(?:tests?|files?)\b)/i,
+  /\b(?:missing (?:from|in)|that \w+ (?:is|are) missing|(?:i|we) (?:do not|don'?t) (?:\w+ )?have|non-?existent|compare|against|never (?:\w+ )?(?:used|called|imported|required)|(?:not|n'?t) in (?:the |my )?\w+ file|(?:not|n'?t) (?:exist|(?:used|listed|mention(?:ed)?|document(?:ed)?)\b)|(?:no|without) (?:\w+ )?(?:tests?|files?)\b)/i,
 );
 /** The lines that a search finds are the answer as they stand. */
 export const asksForFinds: Test = says(

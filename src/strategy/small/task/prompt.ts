@@ -5,7 +5,6 @@ import { sections } from "../../../base/text.ts";
 import type { Message } from "../../../core/model.ts";
 import type { Example } from "../../../core/skill.ts";
 import { failureText, TOOL_TURNS, turns } from "../prompt.ts";
-import { queryingText, readingText } from "./roles.ts";
 
 export const FENCE = "```";
 
@@ -54,7 +53,6 @@ app/main.go app/fare.go app/settings.toml
 data/trips.csv data/names.txt
 logs/mon.log logs/tue.log
 pics/cat.png 'pics/my dog.png' pics/draft.tmp`;
-const TRIPS = "trips: city, driver, fare\nRome, Ada, 12.5\ncity is one of: Rome, Oslo";
 const LOG = "12:00 GET /home ok\n12:01 GET /trips Timeout";
 const SETTINGS = "[web]\nworkers = 2\n[mail]\nworkers = 1";
 const NAMES = "data/names.txt";
@@ -67,8 +65,6 @@ function asked(request: string, likely = ""): string {
 const WORKED: readonly string[] = [
   sections(folderText(LISTING, []), asked("our timezone?", "app/settings.toml")),
   "Meaning: Which timezone is set?\nQuestion about the text in app/settings.toml",
-  readingText('app/settings.toml:\ntimezone = "UTC"\nlocale = "en"', "Which timezone is set?"),
-  "UTC",
 
   asked("how many pics"),
   "Count of the files: $ find . -type f -name '*.png' | wc -l",
@@ -83,11 +79,12 @@ const WORKED: readonly string[] = [
 
   asked("wer hat in oslo am meisten verdient", "data/trips.csv"),
   "Meaning: Who earned the most in Oslo?\nQuestion about the text in data/trips.csv",
-  queryingText(TRIPS, "Who earned the most in Oslo?"),
-  "SELECT driver, SUM(fare) FROM trips WHERE city = 'Oslo' GROUP BY driver ORDER BY 2 DESC LIMIT 1",
 
   asked("pictures go in a folder album"),
   "Meaning: Move the pictures into a new folder album.\nChange to the files: $ mkdir -p album && mv pics/*.png album/",
+
+  asked("adas phone", NAMES),
+  `Meaning: What is Ada's phone?\nQuestion about the text in ${NAMES}`,
 
   asked("when does the cleanup job start", "Makefile"),
   "Question about the text in Makefile",

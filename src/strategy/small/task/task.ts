@@ -17,7 +17,7 @@ import { word } from "./actions/commands.ts";
 import { asTyped, beforeEdit } from "./actions/typed.ts";
 import { type Kind, nameOf } from "./choice.ts";
 import { Chooser, type Chosen, type Standing } from "./chooser.ts";
-import { Dialogue, DOUBTFUL, GLIMPSE, SURE, type Writer } from "./dialogue.ts";
+import { Dialogue, DOUBTFUL, GLIMPSE, GUESS, SURE, type Writer } from "./dialogue.ts";
 import { after, valueIn } from "./look/before.ts";
 import { likelyFiles, subjectOf } from "./look/scope.ts";
 import { hasWord } from "./look/words.ts";
@@ -50,7 +50,6 @@ interface Changing {
 const MOST_PROBLEMS = 3;
 /** To read one more file is quick, and the model knows when it lacks the answer. */
 const MOST_READINGS = 4;
-const UNLIKELY = "That is only a guess.";
 const KNOWS_NOT =
   /^I(?:'m| am) not sure|^I (?:don't|do not) (?:know|have (?:access|enough|any))|I can(?:'t|not) answer/;
 const ONLY_SAYS = /^(?:echo|printf|true|:)\b[^$`>|&;]*$/;
@@ -116,13 +115,16 @@ class Work {
           return this.#unsure();
         return streamed ? { role: "assistant", content: choice.text } : this.#say(choice.text);
       }
-      const progress = yield* this.#carryOut(chosen);
+      const typed = now.problems === 0 && dialogue.coaching.levers.actions ? asTyped(choice, dialogue) : choice;
+      const progress = yield* this.#carryOut({ ...chosen, choice: typed });
       if (progress.type === "end") return progress.move;
       if (progress.type === "problem") {
         now.tried.set(progress.tried, progress.problem);
         if (++now.problems >= (progress.problem === NOT_SAID ? MOST_READINGS : MOST_PROBLEMS)) return this.#unsure();
         dialogue.show("Trying another way");
-        chosen = await this.#chooser.afterProblem(progress.problem, choice, progress.writer);
+        const other = await this.#chooser.afterProblem(progress.problem, typed, progress.writer);
+        if (!other) return this.#unsure();
+        chosen = other;
       } else if (progress.type === "revise") {
         chosen = await this.#chooser.next(reviseNudge(progress.wish), false);
       } else {
@@ -157,9 +159,8 @@ class Work {
     return this.#chooser.forStep(sections(value ? "" : output, requestText(goal, [likelyText(likely)])), mayBeDone);
   }
 
-  async *#carryOut({ choice: chosen, writer }: Chosen): Moves<Progress> {
+  async *#carryOut({ choice, writer }: Chosen): Moves<Progress> {
     const { dialogue } = this;
-    const choice = this.#now.problems === 0 && dialogue.coaching.levers.actions ? asTyped(chosen, dialogue) : chosen;
     const tried = nameOf(choice);
     this.#now.owesChange ||= choice.kind === "Change";
     if (choice.action === "command") {
@@ -183,7 +184,10 @@ class Work {
     if ("change" in plan && choice.action === "recipe") return yield* this.#change({ ...plan, by: "recipe" });
     if ("change" in plan) {
       const problem = passedOver(plan.change, dialogue);
-      return problem ? { type: "problem", problem, tried } : yield* this.#change({ ...plan, by: "edit" });
+      if (!problem) return yield* this.#change({ ...plan, by: "edit" });
+      // Sent to the other place, it would change only that one.
+      this.#now.tried.set(tried, problem);
+      return / and /.test(dialogue.brief) ? { type: "end", move: this.#unsure() } : { type: "problem", problem, tried };
     }
     if ("show" in plan) return yield* this.#show(plan, tried);
     return this.#answer(yield* this.#step(calling(commandCall(plan.read))), tried, plan.path);
@@ -207,11 +211,7 @@ class Work {
     const first = await tryOut(command, kind, dialogue);
     if (first.objection && !revised) return problem(first.objection);
     // Second opinions on an unlikely command agree only in their mistakes. A long request has many right commands, each unlikely.
-    if (sureness < DOUBTFUL && dialogue.isShort && !first.isMended && !revised) {
-      if (problems === 0 && !dialogue.isDiverted) return problem(UNLIKELY);
-      tried.set(`$ ${command}`, UNLIKELY);
-      return { type: "end", move: this.#unsure() };
-    }
+    if (sureness < DOUBTFUL && dialogue.isShort && !first.isMended && !revised) return problem(GUESS);
     const isSound = (first.plain && problems === 0) || (sureness >= SURE && sureness < 1);
     const isSettled = first.futile || isSound || insists || revised || !dialogue.coaching.levers.agreement;
     const trial = isSettled ? first : await agreedOn(first, kind, this.#chooser.mending(writer), dialogue);

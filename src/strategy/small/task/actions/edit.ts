@@ -1,25 +1,23 @@
 // A change to the text of files. The model writes a few of their lines anew, as it would for a person, and code makes a
 // command of the difference. Asked to name the line first, it takes the first that has a word of the request.
 import { basename, extname } from "node:path";
-import { parseJson } from "../../../../core/schema.ts";
-import type { Dialogue, Plan } from "../dialogue.ts";
+import { type Dialogue, DOUBTFUL, GUESS, type Plan } from "../dialogue.ts";
 import { envFileFor } from "../look/scope.ts";
-import { type Survey, TABLE } from "../look/survey.ts";
+import type { Survey } from "../look/survey.ts";
 import { hasWord, wordsOf } from "../look/words.ts";
-import { altersOnly, isForAll, maySpare, onlyAdds } from "../meaning.ts";
+import { isForAll, maySpare, onlyAdds } from "../meaning.ts";
 import { editingText, FENCE, retryText } from "../prompt.ts";
+import { flawOfEdit, lackIn } from "../trial/edits.ts";
 import { appendCommand, editCommand, type LineEdit, lineCommand, word } from "./commands.ts";
 import { excerptOf, type Line, wholeOf } from "./excerpt.ts";
 import { marking } from "./marks.ts";
 import { askForCommand, pipelineFrom } from "./pipeline.ts";
 import { holdersMeant, replacing } from "./replace.ts";
-import { type Change, changesIn } from "./rewrite.ts";
+import { type Change, changesIn, editsOf } from "./rewrite.ts";
 
 const REWRITE = /^```.*\n([\s\S]*?)^```/m;
 const TRIES = 2;
 const SPARE_LINES = 6;
-/** A right rewrite mostly copies, so it is far likelier than this. */
-const LEAST_ODDS = 0.002;
 const OWN_VERSION = /^\W*(?:(?:export|const|var) )*_*version_*\W*[:=]\W*(\d+(?:\.\d+)+)\W*$/i;
 
 /** With `copy`, the one file stays as it is, and a copy of that name gets the change. */
@@ -50,8 +48,8 @@ export async function edit(paths: readonly string[], dialogue: Dialogue, copy?: 
     const isOfAll = others > (changes.length > 0 ? 1 : 0);
     const problem = isOfAll
       ? "Use a command for that."
-      : (problemWith(changes, dialogue) ?? (tries === 1 ? lackIn(changes, dialogue) : undefined));
-    if (!problem && dialogue.sureness < LEAST_ODDS) return { problem: "That change is only a guess." };
+      : (flawOfEdit(changes, dialogue) ?? (tries === 1 ? lackIn(changes, dialogue) : undefined));
+    if (!problem && dialogue.sureness < DOUBTFUL) return { problem: GUESS };
     if (!problem && copy) return { change: `cp ${word(path)} ${word(copy)} && ${commandFor(changes, dialogue, copy)}` };
     if (!problem)
       return (await elsewhereToo(changes, dialogue)) ?? { change: commandFor(withTwins(changes, dialogue), dialogue) };
@@ -115,66 +113,6 @@ function whereItIs(changes: readonly Change[], dialogue: Dialogue): Change[] | u
 /** The name to which a line gives one value, where that has several parts and so is not likely to mean two things. */
 function keyOf(line: string): string | undefined {
   return /^\s*["']?([a-z]+[A-Z]\w+|\w+[_.][\w.-]+)["']?(?: *[:=] *| +)[^\s(]+$/.exec(line)?.[1];
-}
-
-function problemWith(changes: readonly Change[], { survey, wording, goal }: Dialogue): string | undefined {
-  if (changes.length === 0) return "That changes nothing.";
-  if (
-    (altersOnly(goal) || altersOnly(wording) || /^move\b/i.test(goal)) &&
-    changes.every(({ line, text }) => text.includes(line.text))
-  )
-    return "That adds a line. Change the one that is there.";
-  for (const [path, edits] of editsOf(changes)) {
-    const before = survey.texts.get(path)?.text ?? "";
-    const lines: (string | undefined)[] = before.split("\n");
-    for (const edit of edits) lines[edit.line - 1] = edit.new;
-    const after = lines.filter((line) => line !== undefined).join("\n");
-    if (parseJson(before) !== undefined && parseJson(after) === undefined) return "That is no valid JSON.";
-    const cells = (row: string): number => row.replace(/"[^"]*"/g, "").split(/[,;\t]/).length;
-    const rows = edits.flatMap((edit) => edit.new?.split("\n") ?? []);
-    if (TABLE.test(path) && rows.some((row) => cells(row) !== cells(before.split("\n")[0] ?? "")))
-      return "That row has other columns.";
-  }
-  const known = knownAfter(changes, survey);
-  const given = `${wording} ${goal} ${knownBefore(changes, survey)}`;
-  const figures = changes.flatMap(({ text }) => text.join(" ").match(/\d{2,}/g) ?? []);
-  const madeUp = /\b(?:from|fill)\b/i.test(goal) && figures.find((figure) => !given.includes(figure));
-  if (madeUp) return `The request does not mention ${madeUp}.`;
-  const lacking = wording
-    .match(/\S+@\S+\w|\b\d+(?:\.\d+){2,}\b/g)
-    ?.find((value) => !known.includes(value) && !wording.includes(`from ${value}`));
-  // Only a program and its subcommand are sure to be meant as they are written.
-  const [, run = ""] = /\b(?:that|which) runs (?!the |an? |all |every)([\w-]+(?: [\w-]+)?)\.?$/.exec(wording) ?? [];
-  const unwritten = lacking ?? (known.includes(run) ? undefined : run);
-  return unwritten && `The new text must have ${unwritten}.`;
-}
-
-/** What is to be added is named first. Without that name, the model has changed some other line. */
-function lackIn(changes: readonly Change[], { goal, survey }: Dialogue): string | undefined {
-  const [first] = wordsOf(goal);
-  return first && /^add\b/i.test(goal) && !first.pattern.test(knownAfter(changes, survey))
-    ? `Add a new line for ${first.text}.`
-    : undefined;
-}
-
-/** The names and the texts of the files that are to change. */
-function knownBefore(changes: readonly Change[], { texts }: Survey): string {
-  return [...editsOf(changes).keys()].map((path) => `${path}\n${texts.get(path)?.text}`).join("\n");
-}
-
-function knownAfter(changes: readonly Change[], survey: Survey): string {
-  return [knownBefore(changes, survey), ...changes.flatMap(({ text }) => text)].join("\n");
-}
-
-function editsOf(changes: readonly Change[]): Map<string, LineEdit[]> {
-  const edits = new Map<string, LineEdit[]>();
-  for (const { line, text } of changes) {
-    for (const { path, number } of line.places) {
-      const edit = { line: number, old: line.text, new: text.length > 0 ? text.join("\n") : undefined };
-      edits.set(path, [...(edits.get(path) ?? []), edit]);
-    }
-  }
-  return edits;
 }
 
 function commandFor(changes: readonly Change[], dialogue: Dialogue, copy?: string): string {

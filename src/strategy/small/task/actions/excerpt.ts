@@ -55,10 +55,10 @@ export function excerptOf(paths: readonly string[], dialogue: Dialogue): Line[] 
   return distinct.size > 0 && distinct.size <= MOST_LINES ? [...distinct.values()] : undefined;
 }
 
-/** All lines of a short file. */
+/** All lines of a short file, any of which may change. */
 export function wholeOf(path: string, dialogue: Dialogue): Line[] | undefined {
   const lines = linesOf(path, dialogue.words, dialogue).filter(({ text }) => isShown(text, dialogue));
-  return lines.length <= MOST_LINES * 2 ? lines : undefined;
+  return lines.length <= MOST_LINES * 2 ? lines.map((line) => ({ ...line, isAskedFor: true })) : undefined;
 }
 
 function linesOf(path: string, words: readonly Word[], dialogue: Dialogue): Line[] {

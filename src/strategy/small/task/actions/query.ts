@@ -5,7 +5,7 @@ import type { Table } from "../../../../core/skill.ts";
 import { inventId } from "../../../../model/history.ts";
 import { QUERY_TOOL } from "../../../calls.ts";
 import { type Kind, oneOf } from "../choice.ts";
-import { type Dialogue, DOUBTFUL, type Plan } from "../dialogue.ts";
+import { type Dialogue, DOUBTFUL, GUESS, type Plan, SURE } from "../dialogue.ts";
 import { asksHowMany, mayBeNumber } from "../meaning.ts";
 import { retryText } from "../prompt.ts";
 import { QUERIER, queryingText } from "../roles.ts";
@@ -47,18 +47,25 @@ export async function query(path: string, kind: Kind | undefined, dialogue: Dial
     `${tableNameOf(other.path)}: ${other.sample.columns.join(", ")}`,
     ...(other.link ? [`Join on ${other.link.join(" = ")}`] : []),
   ]);
-  const said = [queryingText([describe(path, sample, dialogue), ...outlines].join("\n"), dialogue.wording)];
+  const asking = (shown: readonly string[]): string[] => [
+    queryingText([describe(path, sample, dialogue), ...shown].join("\n"), dialogue.wording),
+  ];
+  let [said, least] = [asking(outlines), DOUBTFUL];
   for (let tries = 1; ; tries++) {
     const reply = await dialogue.consult(QUERIER, said, grammar);
-    const isGuess = dialogue.sureness < DOUBTFUL;
+    const isGuess = dialogue.sureness < least;
     const written = /\bSELECT\b[^;`]*/i.exec(reply)?.[0].trim() ?? "";
     const used = others.find((other) => written.includes(`FROM ${nameOf(other.path)}`))?.sample ?? sample;
     const sql = withLabels(shapedFor(dialogue.goal, forTables(written, used)), used, dialogue.goal);
     const plan = await planOf(sql, tables, kind, dialogue);
     const problem = "problem" in plan ? plan.problem : flawOfQuery({ sql, tables, isFirst: tries === 1 }, dialogue);
     if (!problem && !isGuess) return plan;
-    if (!problem || tries === TRIES) return { problem: problem ?? "That query is only a guess." };
-    said.push(reply, retryText([problem, ...categoriesOf(used, dialogue)].join("\n"), dialogue.wording));
+    // Tables that were shown only in case this one is wrong may have led it astray.
+    const isAstray = !problem && others.some(({ link }) => !link);
+    if (tries === TRIES || !(problem || isAstray)) return { problem: problem ?? GUESS };
+    const told = retryText([problem, ...categoriesOf(used, dialogue)].join("\n"), dialogue.wording);
+    // A mended guess seems likely only because most of it is a copy.
+    [said, least] = isAstray ? [asking([]), DOUBTFUL] : [[...said, reply, told], isGuess ? SURE : DOUBTFUL];
   }
 }
 
@@ -176,8 +183,11 @@ export function forTables(sql: string, { columns, rows }: Table): string {
     );
 }
 
-function resultProblem({ rows }: Table, kind: Kind | undefined): string | undefined {
+function resultProblem({ columns, rows }: Table, kind: Kind | undefined): string | undefined {
   const cells = rows.flat().filter((cell) => cell !== "" && cell !== "NULL");
   if (cells.length === 0 || cells.join() === "0") return "That finds nothing. Check how the values are written.";
+  // Figures with nothing to say what each is of answer no question.
+  if (rows.length > 1 && columns.length === 1 && /[*]/.test(columns[0] ?? ""))
+    return "That gives several figures. Use SUM.";
   return kind === "Count" && rows.length > 1 ? "That gives several rows, and not one number." : undefined;
 }

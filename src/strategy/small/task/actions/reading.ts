@@ -5,7 +5,7 @@ import type { Dialogue, Plan } from "../dialogue.ts";
 import { LOG } from "../look/bearing.ts";
 import { isRecords } from "../look/scope.ts";
 import { hasWord, linesWith, type Word, wordsIn } from "../look/words.ts";
-import { aggregates, asksWhy, endPicked } from "../meaning.ts";
+import { aggregates, asksWhyFailed, endPicked } from "../meaning.ts";
 import { linesCommand, readCommand, sieveCommand } from "./commands.ts";
 
 /** In characters: what is read whole in any case, and the most that is picked to be read. */
@@ -13,13 +13,16 @@ const SHORT_TEXT = 900;
 const LONGEST_TEXT = 2400;
 const MOST_WHOLE_FILES = 2;
 const MOST_OTHER_LINES = 5;
+const MOST_TROUBLES = 3;
 /** The words with which a log says that something went wrong. */
 const TROUBLE = ["error", "fatal", "fail", "panic", "crit", "exception", "killed"];
 
 /** What to read of the files. Undefined for records. */
 export function readingOf(paths: readonly string[], dialogue: Dialogue): Plan | undefined {
   const { survey, words, goal } = dialogue;
-  const entry = paths.length === 1 && (entryPicked(paths[0] ?? "", dialogue) ?? troubleIn(paths[0] ?? "", dialogue));
+  const trouble = paths.length === 1 && troubleIn(paths[0] ?? "", dialogue);
+  if (trouble) return { show: trouble };
+  const entry = paths.length === 1 && entryPicked(paths[0] ?? "", dialogue);
   if (entry) return { read: entry, path: paths[0] };
   if (paths.some((path) => isRecords(path, dialogue))) return undefined;
   const text = paths.map((path) => survey.texts.get(path)?.text ?? "").join("\n");
@@ -61,11 +64,14 @@ function entryPicked(path: string, { survey, words, goal }: Dialogue): string | 
   return `${lines} | ${end === "last" ? "tail" : "head"} -n 1`;
 }
 
-/** A log gives the reason for a failure in its own words, which are not the user's. */
+/** A log gives the reason for a failure in its own words, and the model does not see that they answer the user's. */
 function troubleIn(path: string, { survey, goal }: Dialogue): string | undefined {
-  const text = LOG.test(path) && asksWhy(goal) ? survey.texts.get(path)?.text.toLowerCase() : undefined;
+  const text =
+    LOG.test(path) && asksWhyFailed(goal) && survey.scores.get(path)
+      ? survey.texts.get(path)?.text.toLowerCase()
+      : undefined;
   const signs = TROUBLE.filter((sign) => text?.includes(sign));
-  return signs.length > 0 ? `${linesCommand([path], signs)} | tail -n ${MOST_OTHER_LINES}` : undefined;
+  return signs.length > 0 ? `${linesCommand([path], signs)} | tail -n ${MOST_TROUBLES}` : undefined;
 }
 
 /** The few lines of other files that have the words which these files lack. */

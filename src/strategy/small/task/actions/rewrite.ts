@@ -4,6 +4,7 @@ import type { Dialogue } from "../dialogue.ts";
 import { TABLE } from "../look/survey.ts";
 import { hasWord, highest, wordsIn } from "../look/words.ts";
 import { altersOnly, isForAll, onlyAdds, removesText } from "../meaning.ts";
+import type { LineEdit } from "./commands.ts";
 import type { Line } from "./excerpt.ts";
 
 /** What has become of a line that was shown: other lines, itself with more, or none. */
@@ -53,6 +54,18 @@ export async function changesIn(
   const changes = own.filter((change) => isAccountedFor(change, asked) || (isUnjudged && isSlight(change)));
   const others = meant.length - (isMet && !isForAll(asked.goal) ? meant.length : changes.length);
   return { changes: adds ? withoutSequel(changes, last, asked) : inSectionMeant(changes, asked), others };
+}
+
+/** The edits to each file. */
+export function editsOf(changes: readonly Change[]): Map<string, LineEdit[]> {
+  const edits = new Map<string, LineEdit[]>();
+  for (const { line, text } of changes) {
+    for (const { path, number } of line.places) {
+      const edit = { line: number, old: line.text, new: text.length > 0 ? text.join("\n") : undefined };
+      edits.set(path, [...(edits.get(path) ?? []), edit]);
+    }
+  }
+  return edits;
 }
 
 /** Having added the new line in its place, it may run on past the last line with how the file might continue. */

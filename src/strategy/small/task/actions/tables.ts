@@ -40,12 +40,13 @@ export async function tablesFor(path: string, dialogue: Dialogue): Promise<Table
   const isWanted = ([other, { text }]: (typeof beside)[number]): boolean =>
     hasWord(basename(other), unmet) || hasWord(headOf(other, text), lacking);
   const originals = beside.filter(([other]) => !isSpareCopy(other, request));
-  const wanted = isGuess ? beside.slice(0, MOST_RIVALS) : originals.filter(isWanted).slice(0, 1);
+  const wanted = isGuess ? originals.slice(0, MOST_RIVALS) : originals.filter(isWanted).slice(0, 1);
   const others: Tables["others"] = [];
   for (const [other] of wanted) {
     const its = await sampleOf(other, dialogue);
     if (typeof its === "string") continue;
     const link = isGuess ? undefined : linkBetween(path, sample, other, its);
+    if (!link && !isGuess && !hasWord(basename(other), unmet)) continue;
     others.push({ path: other, sample: its, alike: isGuess ? [] : tablesLike(other, dialogue), link });
   }
   return { path, sample, alike, others };

@@ -11,7 +11,7 @@ import { replacementFor } from "./replacement.ts";
 type Rule = (command: string, dialogue: Dialogue) => string | undefined;
 
 const READS = /^(?:cat|grep|jq|awk|cut) /;
-const EDITS_BLIND = /^(?!.*&&)(?:sed|awk|cut|jq|tr|echo|printf) |^(?:cat|grep) .*\.[ct]sv.* > /;
+const EDITS_BLIND = /^(?!.*&&)(?:sed|awk|cut|jq|tr|echo|printf) |^(?:cat|grep) .*\.[ct]sv.* > |^sort .*\.[ct]sv/;
 const ASKS_VERSION = /^[\w.-]+ (?:-[vV]|-?-?version)\b/;
 
 const FOR_CHANGES: readonly Rule[] = [editedBlind, toBeUpdated, listPassedOver];

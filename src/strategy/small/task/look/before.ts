@@ -92,7 +92,9 @@ export function valueIn(output: string, request: string, { paths }: Survey): str
   const [line = "", ...more] = output.trim().split("\n");
   if (more.length > 0) return undefined;
   const path = paths.find((one) => ` ${line.replace(" ./", " ").replace(/^\.\//, "")}`.endsWith(` ${one}`));
-  const [cell = ""] = line.replace(/^\d+\s+(?=\S+$)/, "").split(", ");
+  const cells = line.replace(/^\d+\s+(?=\S+$)/, "").split(", ");
+  const found = cells.filter((one) => !request.toLowerCase().includes(one.toLowerCase()));
+  const cell = (/\bwho\b/i.test(request) && found.find((one) => /^\p{Lu}\p{Ll}/u.test(one))) || (found[0] ?? "");
   const fresh = (cell.match(/[\p{L}\p{N}](?:\S*[\p{L}\p{N}])?/gu) ?? []).filter((part) => !request.includes(part));
   if (path || fresh.length <= 2) return path ?? (fresh.join(" ") || undefined);
   return fresh.findLast((part) => /[\d\p{Lu}]/u.test(part));

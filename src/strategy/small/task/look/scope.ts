@@ -4,10 +4,19 @@ import { basename, dirname, extname, join } from "node:path";
 import { glob, word } from "../actions/commands.ts";
 import type { Kind } from "../choice.ts";
 import type { Dialogue } from "../dialogue.ts";
-import { aggregates, asksHowMany, endPicked, isForAll, picksOne, savesApart, setsValue } from "../meaning.ts";
+import {
+  aggregates,
+  asksHowMany,
+  asksWhyFailed,
+  endPicked,
+  isForAll,
+  picksOne,
+  savesApart,
+  setsValue,
+} from "../meaning.ts";
 import { ENV_TEMPLATE, isNamedIn, isSpareCopy, LOG } from "./bearing.ts";
 import { groupOf, type Survey, TABLE } from "./survey.ts";
-import { hasWord, highest, wordsIn } from "./words.ts";
+import { hasWord, highest, wordsIn, wordsOf } from "./words.ts";
 
 const MOST_NAMED = 3;
 /** So many lines of one shape are records, which are for a command to go through. */
@@ -37,10 +46,13 @@ function patternOf([first = "", ...others]: readonly string[]): string {
 
 /** The file that a step goes on with: it says "its" or "in it", or no other file has more of its words. */
 export function subjectOf({ before: { it }, survey, goal, words }: Dialogue): string | undefined {
-  if (!it || !survey.texts.has(it) || survey.paths.some((path) => path !== it && goal.includes(basename(path))))
-    return undefined;
+  if (!it || survey.paths.some((path) => path !== it && goal.includes(basename(path)))) return undefined;
   const countOf = (path: string): number => wordsIn(`${path}\n${survey.texts.get(path)?.text}`, words).length;
-  const isBest = countOf(it) > 0 && highest([...survey.texts.keys()], countOf).includes(it) && !isForAll(goal);
+  const isBest =
+    survey.texts.has(it) &&
+    countOf(it) > 0 &&
+    highest([...survey.texts.keys()], countOf).includes(it) &&
+    !isForAll(goal);
   return isBest || /\b(?:its|(?:in|from) (?:it|there|the (?:copy|new \w+)))\b/i.test(goal) ? it : undefined;
 }
 
@@ -62,14 +74,16 @@ export function scopeOf(chosen: string, kind: Kind | undefined, dialogue: Dialog
     return ["package.json"];
   const elsewhere = kind === "Change" && !savesApart(goal) && whereEdited(groups.get(chosen) ?? [chosen], dialogue);
   if (elsewhere) return [elsewhere];
+  const log =
+    asksWhyFailed(goal) && !LOG.test(chosen) && survey.likely.find((path) => LOG.test(path) && !seen.has(path));
+  if (log) return [log];
   const recurring = !isGroup && asksHowMany(goal) && !TABLE.test(chosen) && whereCounted(chosen, dialogue);
   if (recurring) return [recurring];
   if (!isGroup && (!texts.has(chosen) || dialogue.request.includes(basename(chosen)))) return [chosen];
   if (
-    !isGroup &&
     best &&
     !seen.has(best) &&
-    scoreOf(chosen) === 0 &&
+    (groups.get(chosen) ?? [chosen]).every((path) => scoreOf(path) === 0) &&
     (isSpareCopy(chosen, brief) || (kind !== "Count" && !TABLE.test(chosen) && !picksOne(goal)))
   )
     return scopeOf(best, kind, dialogue);
@@ -129,7 +143,15 @@ function whereEdited(chosen: readonly string[], { survey, words, goal, brief }: 
   const isMistaken = chosen.every(
     (path) => !isNamedIn(brief, path) && (isLog(path) || (setsValue(goal) && !bears(path))),
   );
-  return isMistaken ? [...survey.texts.keys()].find(bears) : undefined;
+  if (isMistaken) return [...survey.texts.keys()].find(bears);
+  // The model's English may name another table than the user has.
+  const [only = "", ...more] = chosen;
+  const typed = wordsOf(brief);
+  const tables = TABLE.test(only) && more.length === 0 ? (survey.groups.get(groupOf(only)) ?? []) : [];
+  const [named, ...rivals] = highest(tables, (path) => wordsIn(basename(path), typed).length);
+  return rivals.length === 0 && named !== only && hasWord(basename(only), words) && /\d/.test(basename(only))
+    ? named
+    : undefined;
 }
 
 /** The file of secrets for which a template stands, as the model can see only the template. */

@@ -1,14 +1,16 @@
 // The open or the finished items of lists with check boxes. A small model overlooks the marks, and cannot write a
 // pattern for them.
 import { basename } from "node:path";
-import { word, writeBackCommand } from "../actions/commands.ts";
+import { sieveCommand, word, writeBackCommand } from "../actions/commands.ts";
 import type { Dialogue, Plan } from "../dialogue.ts";
+import { LEFTOVER } from "../look/bearing.ts";
 import { described } from "../look/described.ts";
+import { asWord, wordsOf } from "../look/words.ts";
 import { asksHowMany } from "../meaning.ts";
 import { type Asked, operands, type Pending, pathsFrom } from "./recipe.ts";
 
 const OPEN =
-  /\b(?:left|open|un(?:checked|ticked|finished|done)|pending|remain\w*|outstanding|incomplete|not (?:yet )?(?:done|finished|checked))\b/i;
+  /\b(?:left|still(?! *\w* (?:left|open))|open|un(?:checked|ticked|finished|done)|pending|remain\w*|outstanding|incomplete|not (?:yet )?(?:done|finished|checked))\b/i;
 const DONE = /\b(?:done|finished|completed?|checked|ticked)(?: off)?\b(?!\.)/i;
 const OTHER_WORDS =
   /\b(?:how many|count|what'?s?|which|show|list|tell|me|is|are|there|do|i|we|have|has|been|still|already|yet|to do|to-?dos?(?!\.)|tasks?|items?|things?|(?:check)?box(?:es)?|(?:check|(?<=to-?do ))list|stuff|lines|on|out|off|across|in total)\b|\?/gi;
@@ -17,10 +19,23 @@ const ORDER =
 const BOX = /^\s*[-*] \[[ xX]\]/m;
 
 export function checklistQuestion({ said, dialogue }: Asked): Pending | undefined {
-  return onItems(said, dialogue, (pattern, paths) => {
-    const grep = `grep -${paths.length > 1 && !asksHowMany(said) ? "" : "h"}E ${pattern} ${operands(paths, dialogue)}`;
-    return asksHowMany(said) ? { show: `${grep} | wc -l` } : { show: grep, none: "There are none." };
-  });
+  // A name that several items have says whose they are.
+  const items = [...dialogue.survey.texts.values()].flatMap(({ text }) =>
+    text.split("\n").filter((line) => BOX.test(line)),
+  );
+  const [, ...forms] = /\b(?:for (\p{L}+)|on (\p{L}+?)'?s|does (\p{L}+))\b/u.exec(said) ?? [];
+  const name = forms.find(
+    (one) => one && items.filter((line) => asWord(one, "i").test(line)).length > 1 && wordsOf(one).length > 0,
+  );
+  return onItems(
+    name ? said.replace(new RegExp(`(?:for |does )?${name}(?:'?s)?`), " ") : said,
+    dialogue,
+    (pattern, paths) => {
+      const all = `grep -${paths.length > 1 && !asksHowMany(said) ? "" : "h"}E ${pattern} ${operands(paths, dialogue)}`;
+      const grep = sieveCommand(all, name ? [name] : []);
+      return asksHowMany(said) ? { show: `${grep} | wc -l` } : { show: grep, none: "There are none." };
+    },
+  );
 }
 
 export function checklistOrder({ said, dialogue }: Asked): Pending | undefined {
@@ -48,7 +63,9 @@ function onItems(
 ): Pending | undefined {
   const { survey } = dialogue;
   const state = [OPEN, DONE].find((pattern) => pattern.test(phrase));
-  const lists = [...survey.texts].filter(([, { text }]) => BOX.test(text)).map(([path]) => path);
+  const lists = [...survey.texts]
+    .filter(([path, { text }]) => BOX.test(text) && !LEFTOVER.test(path))
+    .map(([path]) => path);
   const rest = phrase.replace(state ?? "", " ").replace(OTHER_WORDS, " ");
   const isUnplaced = /^(?:\s|\b(?:the|my|our|all|of|in|from)\b)*$/i.test(rest);
   const files = isUnplaced ? undefined : described(rest, survey);

@@ -16,6 +16,9 @@ type Check = (reading: Reading, dialogue: Dialogue) => string | false | undefine
 
 const CHECKS: readonly Check[] = [denial, madeUp, otherKind, byEye, unreadFolder];
 export const NOT_SAID = "That does not say.";
+/** A model that passes over the word that it was given for this. */
+const DENIAL =
+  /\b(?:not|n't) (?:\w+ )?(?:specif|mention|provid|contain|includ|stat|say|found|listed|availab|defin|given|shown|explicit)|\bno (?:information|mention)\b|\bno (?:\w+ ){1,3}(?:is|are|was) (?:provid|mention|given|specif|listed)|\byou would need to\b/i;
 const TIME =
   /\d|\b(?:on|at|if|whenever)\b|\b(?:\w+day|(?:dai|week|night|month|year|hour)ly|every|after|before|when|once|until|noon|midnight|morning|evening|night|tomorrow|week|month|year|spring|summer|autumn|winter|christmas|easter|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun)/i;
 
@@ -23,8 +26,8 @@ export function flawOf(reading: Reading, dialogue: Dialogue): string | undefined
   return CHECKS.map((check) => check(reading, dialogue)).find(Boolean) || undefined;
 }
 
-function denial({ answer }: Reading): string | false {
-  return answer.toUpperCase().startsWith(NOT_THERE) && NOT_SAID;
+function denial({ answer, text }: Reading): string | false {
+  return (answer.toUpperCase().startsWith(NOT_THERE) || (DENIAL.test(answer) && !text.includes(answer))) && NOT_SAID;
 }
 
 /** A sentence must have some word of the text, and so must each item of a list. */

@@ -132,7 +132,11 @@ function unaskedOverwriting(
 }
 
 function unusedPlace({ command, kind }: Candidate, dialogue: Dialogue): string | false | undefined {
-  return kind === "Change" && /(?:^|&& |; do )(?:mv|cp) /.test(command) && passedOver(command, dialogue);
+  return (
+    kind === "Change" &&
+    /(?:^|&& |; do )(?:mv|cp|cat|sed|sort|awk|text=)\b/.test(command) &&
+    passedOver(command, dialogue)
+  );
 }
 
 const ELSEWHERE = /(?<=[ ='"])(?:~|\$HOME|\/(?!dev\/))[\w./-]*/g;

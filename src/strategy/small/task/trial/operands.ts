@@ -1,6 +1,6 @@
 // A command's operands, held against the files that exist. The model knows which program to use. It is careless about
 // quotes and folders, and when it lists files it stops too early or too late.
-import { basename, dirname, extname, join } from "node:path";
+import { basename, dirname, extname, join, relative } from "node:path";
 import { escapeRegExp } from "../../../../base/text.ts";
 import { ageAsked } from "../../conditions.ts";
 import { findSkips, grepSkips, word } from "../actions/commands.ts";
@@ -81,10 +81,23 @@ function located({ joint, words }: Call, dialogue: Dialogue): Call {
     return at > 0 && real && real !== unquoted(text) ? word(real) : text;
   });
   const [source = "", target = ""] = placed.slice(-2).map(unquoted);
+  if (
+    program === "ln" &&
+    words[1] === "-s" &&
+    words.length === 4 &&
+    isThere(source, dialogue) &&
+    ![source, target].some((path) => /^(?:[/~]|\.\.)/.test(path))
+  )
+    return { joint, words: ["ln", "-s", word(fromLink(source, target, dialogue.survey)), placed[3] ?? ""] };
   const isRenamed = moves && placed.length <= 4 && /^rename|next to|beside/i.test(dialogue.goal);
   if (!isRenamed || target.includes("/") || !extname(target) || !dialogue.survey.paths.includes(source))
     return { joint, words: placed };
   return { joint, words: [...placed.slice(0, -1), word(join(dirname(source), target))] };
+}
+
+/** A link is followed from its own folder, and the model writes it from the working one. */
+function fromLink(source: string, link: string, { folders }: Survey): string {
+  return relative(folders.includes(link.replace(/\/$/, "")) ? link : dirname(link), source);
 }
 
 /** People call a branch by a part of its name. */

@@ -6,6 +6,7 @@ import type { Dialogue } from "../dialogue.ts";
 import { conditionsIn } from "../look/attributes.ts";
 import { LEFTOVER, originalOf, TARGET } from "../look/bearing.ts";
 import { endingsOf } from "../look/described.ts";
+import { envFileFor } from "../look/scope.ts";
 import { groupOf } from "../look/survey.ts";
 import { hasWord, type Word, wordsIn, wordsOf } from "../look/words.ts";
 import { maySpare } from "../meaning.ts";
@@ -34,7 +35,7 @@ export function meantAmong(
   const minutesOld = (path: string): number =>
     (Date.now() - (inspect(resolve(turn.context.shell.cwd, path))?.mtimeMs ?? 0)) / 60_000;
   return [...new Set(all)]
-    .filter((path) => !originals.includes(path))
+    .filter((path) => !originals.includes(path) && !envFileFor(path, dialogue))
     .filter((path) => !age || minutesOld(path) > age.minutes === age.older);
 }
 

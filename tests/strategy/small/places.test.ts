@@ -1,0 +1,87 @@
+import { readlinkSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, it } from "vitest";
+import { stepsIn } from "../../../src/strategy/small/steps.ts";
+import { rewritten, solverIn } from "./stage.ts";
+
+const files = {
+  "mill.conf": "[logging]\nlevel = debug\n",
+  "logs/mill.log": "INFO log level low\n",
+  "logs/mill.log.1": "INFO a\n",
+  "logs/mill.log.2": "INFO b\n",
+  "hosts/films.conf": "name films\nto :8001\n",
+  "hosts-live/README": "Links go here.\n",
+  ".env.example": "GATE_OPEN=\n",
+  ".env": "GATE_OPEN=false\n",
+  "mill.toml": 'version = "0.2.0"\nneeds = "0.2.0"\n',
+  "about.py": '__version__ = "0.2.0"\n',
+  "books.md": "## Next\n- Emma\n- Dune\n## Read\n- Odes\n",
+  "Alps trip/a b.jpg": "",
+};
+const solve = solverIn(files);
+const open = (path) => `Change to the text in ${path}`;
+
+describe("a change goes to the place that is meant", () => {
+  it.each([open("logs/mill.log"), "Change to the text in all files: replace log with info"])(
+    "and to no log, after %j",
+    async (choice) => {
+      const { read } = await solve("set log level to info", [choice, rewritten("[logging]", "level = info")]);
+      expect([read("mill.conf"), read("logs/mill.log")]).toEqual(["[logging]\nlevel = info\n", files["logs/mill.log"]]);
+    },
+  );
+
+  it("in .env, for which the model sees the template", async () => {
+    const { read, server } = await solve("turn on gate open", [open(".env.example"), rewritten("GATE_OPEN=true")]);
+    expect([read(".env"), read(".env.example")]).toEqual(["GATE_OPEN=true\n", "GATE_OPEN=\n"]);
+    expect(server.requests[1].raw).not.toContain("GATE_OPEN=false");
+  });
+
+  it("in a copy, where a file is to be like another", async () => {
+    const script = [open("hosts/films.conf"), rewritten("name songs", "to :8002")];
+    const { read } = await solve("make a songs host like the films one but on 8002", script);
+    expect([read("hosts/songs.conf"), read("hosts/films.conf")]).toEqual([
+      "name songs\nto :8002\n",
+      files["hosts/films.conf"],
+    ]);
+  });
+
+  it("in each file that states the project's version", async () => {
+    const { read } = await solve("set the version to 0.3.0", [open("about.py"), rewritten('__version__ = "0.3.0"')]);
+    expect(read("mill.toml")).toBe('version = "0.3.0"\nneeds = "0.2.0"\n');
+  });
+
+  it("under another heading, and no longer under the first", async () => {
+    const text = rewritten("## Next", "- Dune", "## Read", "- Odes", "- Emma");
+    const { read } = await solve("move emma to the read books", [open("books.md"), text]);
+    expect(read("books.md")).toBe("## Next\n- Dune\n## Read\n- Odes\n- Emma\n");
+  });
+
+  it("for a link, as seen from its own folder", async () => {
+    const script = ["Change to the files: $ ln -s hosts/films.conf hosts-live/"];
+    const { folder } = await solve("make films live with a link", script);
+    expect(readlinkSync(join(folder, "hosts-live/films.conf"))).toBe("../hosts/films.conf");
+  });
+
+  it("which for rotated logs is all of them but the present one", async () => {
+    const { has } = await solve("delete the rotated logs", ["Change to the files: $ rm logs/mill.log.1"]);
+    expect(["", ".1", ".2"].map((end) => has(`logs/mill.log${end}`))).toEqual([true, false, false]);
+  });
+});
+
+it.each([
+  ["fix the odd names in the alps folder", `Change to the files: $ for f in *' '*; do mv "$f" x; done`],
+  ["add a new poems.md with a heading", open("books.md")],
+])("%j is not done by %j, which leaves out a place that it names", async (request, reply) => {
+  const { status, has, read } = await solve(
+    request,
+    Array(4).fill([reply, "$ cat books.md | sort -o books.md"]).flat(),
+  );
+  expect([status, has("x"), read("books.md")]).toEqual(["failed", false, files["books.md"]]);
+});
+
+it.each([
+  ["delete logs older then a month", 1],
+  ["copy a.conf to b.conf and point its url at c", 2],
+  ["keep a copy of a.csv as b.csv then put all prices up", 2],
+  ["copy a.conf and call it b.conf", 1],
+])("%j has %d steps", (request, count) => expect(stepsIn(request)).toHaveLength(count));
