@@ -10,11 +10,11 @@ const ORDER =
 const NEXT_ORDER = `${ORDER}(?= (?!(?:files|folders|directories|lines|ones)\\b)|\\.?$)`;
 /** Most words before "it" or "them" are verbs. */
 const ANY_ORDER =
-  "(?!(?:is|was|are|were|does|did|has|if|wh\\w+|how|that|all|both|keep|leave|call|name|switch|check|in|of|to|for|not|with)\\b)[a-z]+ (?:it|them|its|their)\\b";
+  "(?!(?:is|was|are|were|does|did|has|if|wh\\w+|how|that|all|both|keep|leave|call|name|switch|check|in|of|to|for|not|with|without|unless|except|only|also|\\w+ing)\\b)[a-z]+ (?:it|them|its|their)\\b";
 const QUESTION =
   "(?:what'?s?|which|who|whose|where|when|why|how|count|list|show|tell me|give me|find|look up|check(?! (?:off|out|in)\\b)|compare|any(?:thing)?|(?:is|are) (?:there|the|my|it|we)|does|did|do (?:i|we))\\b";
 const NEXT_STEP = new RegExp(
-  `(?:[,.;?] (?:and )?| and )(?:then |after that,? |(?=${NEXT_ORDER}|${ANY_ORDER}|(?:tell|show) me ))|(?<!\\b(?:older|newer|bigger|larger|smaller|more|less)) then `,
+  `(?:[,.;?] (?:and )?| and )(?:then |after that,? |(?=${NEXT_ORDER}|(?<=and )${ANY_ORDER}|(?:tell|show) me ))|(?<!\\b(?:older|newer|bigger|larger|smaller|more|less)) then `,
   "i",
 );
 const IS_ORDER = new RegExp(`^(?:please )?${ORDER}(?= |\\.?$)`, "i");

@@ -17,6 +17,7 @@ describe("a change to a table", () => {
       LOANS.replace("3.50", "3.85").replace("12.00", "13.20"),
     ],
     ["add Ivy, Oak for Al at 2", "INSERT INTO loans VALUES ('Ivy, Oak', 'Al', 2)", `${LOANS}"Ivy, Oak",Al,2.00\n`],
+    ["add 007 for +44 20", "INSERT INTO loans VALUES (007, '+44 20', '')", `${LOANS}007,+44 20,\n`],
     ["drop the loans of uma", "DELETE FROM loans WHERE who = 'Uma'", `${HEADER}Dune,Bo,12.00\n`],
     ["drop the fee column", "ALTER TABLE loans DROP COLUMN fee", "book,who\nEmma,Uma\nDune,Bo\nOdes,Uma\n"],
     [
@@ -34,6 +35,10 @@ describe("a change to a table", () => {
     ["makes up a figure", "add Ivy for Al", "INSERT INTO loans VALUES ('Ivy', 'Al', 7)"],
     ["deletes what was to change", "set emma aside", "DELETE FROM loans WHERE book = 'Emma'"],
     ["takes a blank cell for a small figure", "drop the loans with a fee under 5", "DELETE FROM loans WHERE fee < 5"],
+    ["takes one name for another", "drop the loans of umma", "DELETE FROM loans WHERE who = 'Umma'"],
+    ["deletes a row for a cell", "clear the fee of dune", "DELETE FROM loans WHERE book = 'Dune'"],
+    ["deletes both of a pair", "uma is there twice, drop one", "DELETE FROM loans WHERE who = 'Uma'"],
+    ["reckons with every row for one", "raise the fee of dune by 10%", "UPDATE loans SET fee = fee * 1.1"],
     ["drops another column", "drop the fee column", "ALTER TABLE loans DROP COLUMN who"],
     ["is a guess", "drop the loans of uma", withOdds("DELETE FROM loans WHERE who = 'Uma'", 0.001)],
   ])("is not made where it %s", async (_, request, sql) => {

@@ -36,6 +36,15 @@ describe("a change goes to the place that is meant", () => {
     expect(server.requests[1].raw).not.toContain("GATE_OPEN=false");
   });
 
+  it("and not to .env where only a part of a value is given", async () => {
+    const env = { ".env": "DB_URL=pg://al:pw@old/app\n", ".env.example": "DB_URL=pg://host/app\n" };
+    const script = Array(3)
+      .fill([open(".env.example"), rewritten("DB_URL=pg://db2/app")])
+      .flat();
+    const { status, read } = await solverIn(env)("point the db url at db2", script);
+    expect([status, read(".env"), read(".env.example")]).toEqual(["failed", ...Object.values(env)]);
+  });
+
   it("in a copy, where a file is to be like another", async () => {
     const script = [open("hosts/films.conf"), rewritten("name songs", "to :8002")];
     const { read } = await solve("make a songs host like the films one but on 8002", script);
@@ -81,6 +90,7 @@ it.each([
 
 it.each([
   ["delete logs older then a month", 1],
+  ["delete notes.txt, unless it has a todo", 1],
   ["copy a.conf to b.conf and point its url at c", 2],
   ["keep a copy of a.csv as b.csv then put all prices up", 2],
   ["copy a.conf and call it b.conf", 1],

@@ -70,7 +70,11 @@ export function grammarOf(options: Options): string {
   const { kinds, survey, request, meaning, only, git, skills, answer, finish } = options;
   const tables = (survey?.paths ?? []).filter((path) => TABLE.test(path));
   const files = [...new Set([...(survey?.texts.keys() ?? []), ...tables])]
-    .filter((path) => !(LEFTOVER.test(path) || isSpareCopy(path, request)) || (survey?.scores.get(path) ?? 0) > 0)
+    .filter(
+      (path) =>
+        !(LEFTOVER.test(path) || isSpareCopy(path, survey?.paths ?? [], request)) ||
+        (survey?.scores.get(path) ?? 0) > 0,
+    )
     .slice(0, MOST_PATHS);
   const isNew = (members: readonly string[]): boolean => members.some((path) => !options.without?.has(path));
   const groups = [...(survey?.groups ?? [])].flatMap(([group, members]) => (isNew(members) ? group : []));

@@ -103,7 +103,7 @@ export function endPicked(goal: string): "first" | "last" | undefined {
 
 /** The text without what it says is not to be done. */
 export function wanted(text: string): string {
-  return text.replace(/\b(?:don'?t|do not|no need to|without|never) [^,.;]*/gi, "");
+  return text.replace(/\b(?:don'?t|do not|no need to|without|never) (?!forget)[^,.;]*/gi, "");
 }
 
 /** It gives a setting a value, so it is for no log, whatever words the logs have. */

@@ -2,7 +2,7 @@
 // reckon. In SQL it says which rows and cells it means.
 import { csvLine } from "../../../../base/csv.ts";
 import { type Dialogue, DOUBTFUL, type Plan } from "../dialogue.ts";
-import { hasWord, highest, wordsIn } from "../look/words.ts";
+import { hasWord, highest, wordsIn, wordsOf } from "../look/words.ts";
 import { isForAll, removesText } from "../meaning.ts";
 import { ALTERER, alteringText } from "../roles.ts";
 import { awkCommand, type PlainTable, placeOf, plainTable, rowsOf, rulesFor, signOf, testFor, textOf } from "./awk.ts";
@@ -59,7 +59,10 @@ function rowsMeant({ rows }: PlainTable, { words }: Dialogue): string[][] {
 async function update(sql: string, table: PlainTable, dialogue: Dialogue): Promise<string | undefined> {
   const [, sets, where = ""] = /^UPDATE \S+ SET (.+?)(?: WHERE (.+))?$/.exec(sql) ?? [];
   const actions = sets?.split(/, (?=(?:\w+|"[^"]+") = )/).map((set) => assignment(set, table, dialogue));
-  const isForEach = isForAll(dialogue.wording) || /\w [*+/-] \d/.test(sets ?? "");
+  const isOfRow = table.rows
+    .flat()
+    .some((cell) => /\p{L}/u.test(cell) && hasWord(cell, dialogue.words) && !sets?.includes(cell));
+  const isForEach = !isOfRow && (isForAll(dialogue.wording) || /\w [*+/-] \d/.test(sets ?? ""));
   if (!actions || actions.includes(undefined) || !(where || isForEach)) return undefined;
   const test = await testAsked(where, table, dialogue);
   if (test === undefined) return undefined;
@@ -93,7 +96,11 @@ function insert(sql: string, table: PlainTable, dialogue: Dialogue): string | un
     at === 0 && isKey(textOf(value) ?? value) ? (textOf(value) ?? value) : cellFor(value, at + 1, table, dialogue),
   );
   if (cells.length !== table.columns.length || cells.includes(undefined)) return undefined;
-  const line = csvLine(cells as string[], { delimiter: table.separator });
+  // What the user has typed, such as +44 20, is no formula that was smuggled in.
+  const isAsTyped = (cell: string): boolean => /^(?:[+@][\w .-]*)?$/.test(cell) && dialogue.request.includes(cell);
+  const line = cells
+    .map((cell = "") => (isAsTyped(cell) ? cell : csvLine([cell], { delimiter: table.separator })))
+    .join(table.separator);
   return table.text.split("\n").includes(line) ? undefined : appendCommand(table.path, table.text, [line]);
 }
 
@@ -105,9 +112,8 @@ function cellFor(value: string, place: number, table: PlainTable, { request, wor
   // A date may be given with its month in words, or without its year.
   const isDate = /^\d{4}-\d\d-\d\d$/.test(cell);
   if (!(isDate ? figures.slice(-1) : figures).every((figure) => given.has(figure))) return undefined;
-  return /^-?\d+(?:\.\d+)?$/.test(value)
-    ? Number(value).toFixed(Math.max(decimalsOf(place, table), decimalsIn(value)))
-    : cell;
+  const missing = /^-?\d+(?:\.\d+)?$/.test(value) ? decimalsOf(place, table) - decimalsIn(value) : 0;
+  return missing > 0 ? `${cell}${cell.includes(".") ? "" : "."}${"0".repeat(missing)}` : cell;
 }
 
 /** Those that all of the column's figures have. */
@@ -126,8 +132,13 @@ function decimalsIn(figure: string): number {
 
 async function deleteRows(sql: string, table: PlainTable, dialogue: Dialogue): Promise<string | undefined> {
   const [, where] = /^DELETE FROM \S+ WHERE (.+)/.exec(sql) ?? [];
-  const isAsked =
-    (removesText(dialogue.goal) || /^keep\b/i.test(dialogue.goal)) && !/\bdup|\bcolumn/i.test(dialogue.goal);
+  const { goal, wording, words } = dialogue;
+  // "Clear Bo's phone" is for a cell, and of a row that is there twice one is to stay.
+  const isOfCell = table.columns.some(
+    (column) => hasWord(column, words) && !hasWord(table.path, wordsOf(column)) && !where?.includes(column),
+  );
+  const isOfRepeats = /\b(?:dup\w*|twice|repeat\w*|one)\b/i.test(`${wording} ${goal}`);
+  const isAsked = (removesText(goal) || /^keep\b/i.test(goal)) && !isOfCell && !isOfRepeats;
   const test = where && isAsked && (await testAsked(where, table, dialogue));
   const awk = awkCommand(`NR == 1 || !(${test})`, table);
   const left = test ? Number((await dialogue.tryRead(`${awk} | wc -l`))?.excerpt) : 0;
@@ -135,7 +146,7 @@ async function deleteRows(sql: string, table: PlainTable, dialogue: Dialogue): P
 }
 
 function testAsked(where: string, table: PlainTable, dialogue: Dialogue): Promise<string | undefined> {
-  return testFor(forTables(where, table), table, dialogue);
+  return testFor(forTables(where, table, false), table, dialogue);
 }
 
 function dropColumn(sql: string, table: PlainTable, { words }: Dialogue): string | undefined {
@@ -152,7 +163,12 @@ function sort(sql: string, table: PlainTable, { wording }: Dialogue): string | u
   const place = placeOf(name, table);
   const cells = table.rows.map((row) => row[place - 1] ?? "");
   // A date that starts with its day does not sort as text.
-  if (!place || !/sort|order|alphabet|first|top/i.test(wording) || /^\d\d?[./]\d\d?[./]\d/.test(cells[0] ?? ""))
+  if (
+    !place ||
+    removesText(wording) ||
+    !/\b(?:sort|(?:re)?order|alphabeti\w+|first|top)\b(?!\.\w)/i.test(wording) ||
+    /^\d\d?[./]\d\d?[./]\d/.test(cells[0] ?? "")
+  )
     return undefined;
   const sorting = belowHeader(sortCommand(table.separator, place, cells, Boolean(falling)));
   return writeBackCommand(`${sorting} < ${word(table.path)}`, table.path);

@@ -19,6 +19,7 @@ const MOST_FITTING_LINES = 5;
 const WORDS = String.raw`root ::= [^$@\x60 \n] [^\x00]*`;
 /** A number that is no part of a name or a date. */
 const FIGURE = /(?<![\w./-])-?\d+(?:\.\d+)?(?![\w/-]|\.\w)/g;
+const SUM = /^[\d.]+(?: \+ [\d.]+)+(?: = .*)?$/;
 const CRON_TIME = /(?<=^|\w:)(\d\d?) +(\d\d?) +(\*|\d\d?) +\* +(\*|[0-7](?:[-,][0-7])*)(?= )/gm;
 const WEEKDAYS = "Sunday Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split(" ");
 
@@ -53,7 +54,8 @@ async function lookUp(text: string, path: string, dialogue: Dialogue): Promise<F
   const known = new Set(`${stated.join(" ")} ${request}`.match(/\d+/g)?.map(Number));
   const figures = answer.replace(/^\s*\d+\. /gm, "").match(/\d+/g) ?? [];
   const figure = figures.find((digits) => !known.has(Number(digits)));
-  if (answer.includes(" + ") || (figure && asksForSum(goal))) return sumFrom(answer, material, dialogue);
+  if ((SUM.test(answer) && !text.includes(answer)) || (figure && asksForSum(goal)))
+    return sumFrom(answer, material, dialogue);
   if (figure) return { problem: asksHowMany(goal) ? `${figure} is not in it. Work it out with a command.` : NOT_SAID };
   // A longer answer has more wordings to share its odds with.
   const least = (isGuessing ? SURE : DOUBTFUL) / answer.split(" ").length ** 2;
@@ -97,7 +99,7 @@ async function sumFrom(answer: string, material: string, dialogue: Dialogue): Pr
   if (figures.length < 2 || /\d,\d/.test(material)) return failure;
   const grammar = `root ::= figure (" + " figure){1,40}\nfigure ::= ${oneOf(figures)}`;
   const asked = addingText(material, dialogue.wording);
-  const written = answer.includes(" + ") ? answer : await dialogue.consult(READER, [asked], grammar);
+  const written = SUM.test(answer) ? answer : await dialogue.consult(READER, [asked], grammar);
   const parts = written.split("=")[0]?.match(FIGURE) ?? [];
   const count = (list: readonly string[], one: string): number => list.filter((other) => other === one).length;
   if (parts.length < 2 || parts.some((part) => count(parts, part) > count(figures, part))) return failure;

@@ -50,6 +50,8 @@ export async function edit(paths: readonly string[], dialogue: Dialogue, copy?: 
       ? "Use a command for that."
       : (flawOfEdit(changes, dialogue) ?? (tries === 1 ? lackIn(changes, dialogue) : undefined));
     if (!problem && dialogue.sureness < DOUBTFUL) return { problem: GUESS };
+    const env = !problem && !copy && files.map((one) => envFileFor(one, dialogue)).find(Boolean);
+    if (env) return inVariables(env, changes, dialogue);
     if (!problem && copy) return { change: `cp ${word(path)} ${word(copy)} && ${commandFor(changes, dialogue, copy)}` };
     if (!problem)
       return (await elsewhereToo(changes, dialogue)) ?? { change: commandFor(withTwins(changes, dialogue), dialogue) };
@@ -57,6 +59,18 @@ export async function edit(paths: readonly string[], dialogue: Dialogue, copy?: 
     if (isOfAll && filter) grammar = filter.grammar;
     asked = retryText(problem, dialogue.wording);
   }
+}
+
+/** The lines were the template's. Nobody has seen the real value, so only one that the user has given whole takes its place. */
+function inVariables(path: string, changes: readonly Change[], { request, coaching }: Dialogue): Plan {
+  const commands = changes.map(({ line, text }) => {
+    const [, start = "", value = ""] = /^(\w+=)(.+)$/.exec(text.join("\n")) ?? [];
+    const isGiven = request.split(/[\s,=]+/).includes(value) || /^(?:true|false)$/.test(value);
+    return start && line.text.startsWith(start) && isGiven && lineCommand(path, start, value, coaching.tools);
+  });
+  return commands.every(Boolean)
+    ? { change: commands.join(" && ") }
+    : { problem: `Give the variable in ${path}, and its whole value.` };
 }
 
 /** An address or a version that is to change everywhere is in other lines too, which have no word of the request. */
@@ -78,8 +92,14 @@ function withTwins(changes: readonly Change[], { survey, brief }: Dialogue): rea
   const [{ line, text } = { line: undefined, text: [] }, ...more] = changes;
   const [old, changed] = [line?.text, text.join()].map((one) => OWN_VERSION.exec(one ?? "")?.[1]);
   const path = line?.places[0]?.path ?? "";
-  if (!old || !changed || more.length > 0 || hasWord(basename(path, extname(path)), wordsOf(brief))) return changes;
-  const twins = linesBeside(path, survey).filter((one) => OWN_VERSION.exec(one.text)?.[1] === old);
+  if (!old || !changed || more.length > 0 || hasWord(path.replace(/version/gi, ""), wordsOf(brief))) return changes;
+  const twins = linesBeside(path, survey).filter(
+    // Another file of the same name is another package's, and a deeper line is a dependency's.
+    ({ text, places }) =>
+      OWN_VERSION.exec(text)?.[1] === old &&
+      !/^ {3}|^ *-/.test(text) &&
+      basename(places[0]?.path ?? "") !== basename(path),
+  );
   return [...changes, ...twins.map((one) => ({ line: one, text: [one.text.replace(old, changed)] }))];
 }
 
@@ -118,10 +138,6 @@ function keyOf(line: string): string | undefined {
 function commandFor(changes: readonly Change[], dialogue: Dialogue, copy?: string): string {
   const { survey, coaching } = dialogue;
   const commands = [...editsOf(changes)].flatMap(([path, edits]) => {
-    const env = !copy && envFileFor(path, dialogue);
-    const variables = edits.map((edit) => /^(\w+=)(.*)$/.exec(edit.new ?? ""));
-    if (env && !variables.includes(null))
-      return variables.map((one) => lineCommand(env, one?.[1] ?? "", one?.[2] ?? "", coaching.tools));
     const text = survey.texts.get(path)?.text ?? "";
     const end = text.trimEnd().split("\n").length;
     const atEnd = edits.find(({ line, old, new: changed }) => line === end && changed?.startsWith(`${old}\n`));

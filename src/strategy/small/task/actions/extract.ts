@@ -17,13 +17,15 @@ export async function extract(path: string, target: string, dialogue: Dialogue):
   const table = await plainTable(path, dialogue);
   if (!table) return askForCommand([path], "Change", dialogue);
   const asked = queryingText(describe(path, table, dialogue), wording);
-  const sql = forTables(await dialogue.consult(QUERIER, [asked], `${GRAMMAR}\n${rulesFor(table)}`), table);
+  const sql = forTables(await dialogue.consult(QUERIER, [asked], `${GRAMMAR}\n${rulesFor(table)}`), table, false);
   if (dialogue.sureness < DOUBTFUL / 10) return { problem: "That is no plain choice of rows. Use a command." };
   const [, listed = "*", where = "", key, falling] = SELECT.exec(sql) ?? [];
   const test = await testFor(where, table, dialogue);
-  const places = columnsKept(listed, table, target, wording).map((name) => placeOf(name, table));
+  const moves = test && /^move\b/i.test(goal) && dialogue.survey.texts.get(path)?.whole;
+  const places = columnsKept(moves ? "*" : listed, table, target, wording).map((name) => placeOf(name, table));
   const sorts = key && /\b(?:sort|order(?:ed)?\b|alphabet|first\b)/i.test(wording);
-  if (test === undefined || ((places.length > 0 || sorts) && table.text.includes('"')))
+  const hasLongCells = table.text.split("\n").some((line) => line.split('"').length % 2 === 0);
+  if (test === undefined || hasLongCells || ((places.length > 0 || sorts) && table.text.includes('"')))
     return { problem: "That finds no rows, or has cells that awk cannot part." };
 
   const hasHeader = (TABLE.test(target) || /header/i.test(goal)) && !/(?:no|without(?: the| a)?) header/i.test(goal);
@@ -38,7 +40,6 @@ export async function extract(path: string, target: string, dialogue: Dialogue):
     stages.push(hasHeader ? belowHeader(sort) : sort);
   }
   if (wantsNoRepeats(wording)) stages.push("awk '!seen[$0]++'");
-  const moves = test && places.length === 0 && /^move\b/i.test(goal);
   const rest = moves ? ` && ${writeBackCommand(awkCommand(`NR == 1 || !(${test})`, table), path)}` : "";
   return { change: `${stages.join(" | ")} > ${word(target)}${rest}` };
 }

@@ -14,6 +14,7 @@ import { glob, treeCommand, word, writeBackCommand } from "./commands.ts";
 
 const LONGEST_LINE = 120;
 const ANY_COMMAND: Writer = { grammar: `root ::= ${COMMAND_RULE}`, commandIn };
+const SORTS_IN_PLACE = /\bsort\b[^|]* -\w*o/;
 const REDIRECT = /\s*(?:>|\| *(?:tee|sponge)) *("[^"]+"|'[^']+'|[^\s>|'"]+)(?: *&& *mv [^&;|]+)?\s*$/;
 
 /** Shows the model a line or two of the files, and has it write a command. */
@@ -77,14 +78,15 @@ function intoFile(pipeline: string, path: string, dialogue: Dialogue): string {
   const name = basename(target.replace(/["']/g, ""));
   const isAskedFor = name !== basename(path) && name && dialogue.request.includes(name.replace(/\.\w+$/, ""));
   const made = newFile(dialogue);
-  if (isAskedFor || (!made && savesApart(dialogue.goal)) || />>|\bxargs\b/.test(pipeline)) return pipeline;
+  const writesItself = />>|\bxargs\b/.test(pipeline) || SORTS_IN_PLACE.test(pipeline);
+  if (isAskedFor || (!made && savesApart(dialogue.goal)) || writesItself) return pipeline;
   const filter = pipeline.slice(0, pipeline.length - redirect.length).replace(/\bsed -i\b/, "sed");
   return made ? `${filter} > ${word(made)}` : (writtenBack(filter, path) ?? pipeline);
 }
 
-/** A count is never a file's new text, and `sort -o` writes the file itself. */
+/** A count is never a file's new text. */
 export function writtenBack(filter: string, path: string): string | undefined {
-  return /\bwc\b|\bgrep -\w*c|\bsort\b[^|]* -\w*o/.test(filter) ? undefined : writeBackCommand(filter, path);
+  return /\bwc\b|\bgrep -\w*c/.test(filter) || SORTS_IN_PLACE.test(filter) ? undefined : writeBackCommand(filter, path);
 }
 
 /** The folders below have such files too, and the request does not spare them. */

@@ -162,11 +162,15 @@ function withLabels(sql: string, { columns, rows }: Table, goal: string): string
 }
 
 /** A file's name is its table's, and a value is spelt as the table has it. An empty cell is an empty text. */
-export function forTables(sql: string, { columns, rows }: Table): string {
+export function forTables(sql: string, { columns, rows }: Table, mendsSlips = true): string {
   const cells = rows.flat().filter((cell) => /^\D+$/.test(cell));
   const spelt = (value: string): string => {
     const starts = new Set(cells.filter((cell) => cell.toLowerCase().split(" ").includes(value.toLowerCase())));
-    return (starts.size === 1 ? [...starts][0] : value.length > 3 && nearest(value, cells)[0]) || value;
+    return (
+      (starts.size === 1
+        ? [...starts][0]
+        : mendsSlips && nearest(value, cells).find((cell) => isSlipFor(value, cell))) || value
+    );
   };
   return sql
     .replace(/(?<=\b(?:FROM|JOIN) )[\w./-]+\.(?:csv|tsv|xlsx)\b/gi, tableNameOf)
@@ -181,6 +185,12 @@ export function forTables(sql: string, { columns, rows }: Table): string {
       /([\w."]+) IS (NOT )?NULL/gi,
       (_, column: string, not?: string) => `IFNULL(${column}, '') ${not ? "<>" : "="} ''`,
     );
+}
+
+/** "Dana" is no slip for "Dina", nor "inactive" for "active". */
+function isSlipFor(value: string, cell: string): boolean {
+  const [typed, known] = [value.toLowerCase(), cell.toLowerCase()];
+  return typed.length > 4 && typed[0] === known[0] && !typed.endsWith(known) && !known.endsWith(typed);
 }
 
 function resultProblem({ columns, rows }: Table, kind: Kind | undefined): string | undefined {

@@ -49,7 +49,12 @@ export function replacing(texts: Replacement, paths: readonly string[], dialogue
   const renaming = file ? ` && mv -n ${word(file)} ${word(join(dirname(file), changed + extname(file)))}` : "";
   const files = [...paths, ...(isAddress ? unread : [])];
   const commands = forms.map((form) => replaceCommand(form.old, form.new, files, coaching.tools));
-  if (unread.length > 0 && !isAddress) commands.push(replaceUnseenCommand(old, changed, unread, coaching.tools));
+  if (unread.length > 0 && !isAddress) {
+    commands.push(replaceUnseenCommand(old, changed, unread, coaching.tools));
+    dialogue.warn(
+      `In ${unread.join(" and ")}, ${old} is replaced only in a name or as a whole value, since it may be a part of a password.`,
+    );
+  }
   return { change: commands.join(" && ") + renaming };
 }
 

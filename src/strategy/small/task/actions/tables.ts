@@ -21,6 +21,8 @@ export interface Tables {
 
 export type Query = { path: string; sql: string; with?: string[]; limit?: number };
 
+/** Its rows are in the other tables too. */
+const NO_PART = /(?<![a-z])(?:copy|old|bak|backup|orig\w*|all)(?![a-z])|\(\d\)/i;
 const MOST_VALUES = 6;
 const MOST_RIVALS = 3;
 
@@ -39,7 +41,7 @@ export async function tablesFor(path: string, dialogue: Dialogue): Promise<Table
   const unmet = dialogue.words.filter(({ pattern }) => !pattern.test(`${path} ${sample.columns}`));
   const isWanted = ([other, { text }]: (typeof beside)[number]): boolean =>
     hasWord(basename(other), unmet) || hasWord(headOf(other, text), lacking);
-  const originals = beside.filter(([other]) => !isSpareCopy(other, request));
+  const originals = beside.filter(([other]) => !isSpareCopy(other, survey.paths, request));
   const wanted = isGuess ? originals.slice(0, MOST_RIVALS) : originals.filter(isWanted).slice(0, 1);
   const others: Tables["others"] = [];
   for (const [other] of wanted) {
@@ -68,8 +70,7 @@ function tablesLike(path: string, { survey: { texts }, words, request }: Dialogu
   const isLike = (one: string): boolean =>
     one !== path && groupOf(one) === groupOf(path) && headerOf(one) === headerOf(path);
   const rowOf = (one: string): string | undefined => texts.get(one)?.text.split("\n")[1];
-  const isCopy = (one: string): boolean =>
-    rowOf(one) === rowOf(path) || isSpareCopy(one, "") || /(?<![a-z])all(?![a-z])/i.test(basename(one));
+  const isCopy = (one: string): boolean => rowOf(one) === rowOf(path) || NO_PART.test(basename(one));
   const isSame = (one: string): boolean => wordsIn(one, words).length >= wordsIn(path, words).length && !isCopy(one);
   return request.includes(basename(path)) ? [] : [...texts.keys()].filter((one) => isLike(one) && isSame(one));
 }
@@ -143,7 +144,12 @@ export function describe(
   });
   const gaps = table.columns.filter((_, at) => table.rows.some((row) => row[at] === "" || row[at] === "NULL"));
   const notes = named.length > 0 ? named : gaps.map((name) => `${columnName(name)} may be ''`);
-  const lines = [...shown.map((row) => row.map((cell) => shorten(cell, 30)).join(", ")), ...notes.slice(0, 3)];
+  const lines = [
+    ...shown
+      .filter((row) => !coaching.place.holdsSecret(row.join(", ")))
+      .map((row) => row.map((cell) => shorten(cell, 30)).join(", ")),
+    ...notes.slice(0, 3),
+  ];
   return [
     `${tableNameOf(path)}: ${table.columns.map(columnName).join(", ")}`,
     ...lines.filter((line) => !coaching.place.holdsSecret(line)),

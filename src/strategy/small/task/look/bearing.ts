@@ -50,7 +50,8 @@ export function bearingOn(
   const ranked = found
     .map(({ path, ofName, ofText }): [string, number] => {
       const isGiven = isNamedIn(request, path) || outside.includes(path);
-      const isBeside = LEFTOVER.test(path) || isSpareCopy(path, request) || (LOG.test(path) && setsValue(request));
+      const isBeside =
+        LEFTOVER.test(path) || isSpareCopy(path, paths, request) || (LOG.test(path) && setsValue(request));
       return [path, !isGiven && isBeside ? 0 : 1.5 * worth(ofName) + worth(ofText) + (isGiven ? 9 : 0)];
     })
     .sort((a, b) => b[1] - a[1]);
@@ -76,10 +77,13 @@ export function originalOf(path: string): string | undefined {
   return original === path ? undefined : original;
 }
 
-/** Its name marks it as a copy or an earlier state of another file, and the request does not speak of such. */
-export function isSpareCopy(path: string, request: string): boolean {
-  const isMarked = originalOf(path) !== undefined || /[ _.(-](?:copy|old|bak|backup|orig\w*)\)?\.\w+$/i.test(path);
-  return isMarked && !/\b(?:cop[yi]|old|bak|back ?up|orig|dup)|\(\d/i.test(request);
+/** Its name marks it as a copy or an earlier state of another of the files, and the request does not speak of such. */
+export function isSpareCopy(path: string, paths: readonly string[], request = ""): boolean {
+  const original =
+    originalOf(path) ?? path.replace(/(?:[ _.-]| ?\()(?:copy|old|bak|backup|orig(?:inal)?)\)?(?=\.\w+$)/i, "");
+  return (
+    original !== path && paths.includes(original) && !/\b(?:cop[yi]|old|bak|back ?up|orig|dup)|\(\d/i.test(request)
+  );
 }
 
 export function isNamedIn(request: string, path: string): boolean {

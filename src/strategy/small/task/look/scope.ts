@@ -84,7 +84,7 @@ export function scopeOf(chosen: string, kind: Kind | undefined, dialogue: Dialog
     best &&
     !seen.has(best) &&
     (groups.get(chosen) ?? [chosen]).every((path) => scoreOf(path) === 0) &&
-    (isSpareCopy(chosen, brief) || (kind !== "Count" && !TABLE.test(chosen) && !picksOne(goal)))
+    (isSpareCopy(chosen, survey.paths, brief) || (kind !== "Count" && !TABLE.test(chosen) && !picksOne(goal)))
   )
     return scopeOf(best, kind, dialogue);
   if (
@@ -94,7 +94,7 @@ export function scopeOf(chosen: string, kind: Kind | undefined, dialogue: Dialog
     return [chosen];
 
   const group = groups.get(isGroup ? chosen : groupOf(chosen)) ?? [chosen];
-  const members = highest(group, (path) => Number(!isSpareCopy(path, brief)));
+  const members = highest(group, (path) => Number(!isSpareCopy(path, survey.paths, brief)));
   const named = members.filter((path) => brief.includes(basename(path)));
   if (named.length > 0) return named;
   const nameOf = (path: string): string => String(wordsIn(path, words).map(({ text }) => text));

@@ -1,7 +1,7 @@
 // The open or the finished items of lists with check boxes. A small model overlooks the marks, and cannot write a
 // pattern for them.
 import { basename } from "node:path";
-import { sieveCommand, word, writeBackCommand } from "../actions/commands.ts";
+import { word, writeBackCommand } from "../actions/commands.ts";
 import type { Dialogue, Plan } from "../dialogue.ts";
 import { LEFTOVER } from "../look/bearing.ts";
 import { described } from "../look/described.ts";
@@ -32,7 +32,7 @@ export function checklistQuestion({ said, dialogue }: Asked): Pending | undefine
     dialogue,
     (pattern, paths) => {
       const all = `grep -${paths.length > 1 && !asksHowMany(said) ? "" : "h"}E ${pattern} ${operands(paths, dialogue)}`;
-      const grep = sieveCommand(all, name ? [name] : []);
+      const grep = name ? `${all} | grep -iw ${word(name)}` : all;
       return asksHowMany(said) ? { show: `${grep} | wc -l` } : { show: grep, none: "There are none." };
     },
   );

@@ -38,11 +38,22 @@ export function convert({ said, dialogue }: Asked): Pending | undefined {
   const paths = highest(fitting, (path) => wordsIn(path, words).length).sort();
   const [first = ""] = paths;
   const target = named ?? (paths.length === 1 ? first.replace(/\.\w+$/, ending ?? "") : undefined);
-  if (!ending || !target || paths.length === 0 || exists(target, dialogue)) return undefined;
+  if (
+    !ending ||
+    !target ||
+    /\b(?:not?|without|except|first|last|latest)\b/i.test(said) ||
+    paths.length === 0 ||
+    exists(target, dialogue)
+  )
+    return undefined;
   const rest = words.filter(({ pattern }) => !pattern.test(first));
   const start = `${making(dirname(target), dialogue)}python3 -c`;
   if (ending === ".json") {
-    const isPlain = paths.length === 1 && rest.length === 0 && /^[^;\t\n]*,/.test(texts.get(first)?.text ?? "");
+    const isPlain =
+      paths.length === 1 &&
+      rest.length === 0 &&
+      !/\b(?:column|field|only|just|name)s?\b/i.test(said) &&
+      /^[^;\t\n]*,/.test(texts.get(first)?.text ?? "");
     return isPlain ? () => ({ change: `${start} ${quoted(TO_JSON)} ${word(first)} > ${word(target)}` }) : undefined;
   }
   const records = paths.flatMap((path) => parseJson(texts.get(path)?.text ?? ""));
@@ -52,7 +63,9 @@ export function convert({ said, dialogue }: Asked): Pending | undefined {
     .replace(basename(target), "")
     .toLowerCase()
     .split(/[\s,]+/);
-  const asked = tokens.flatMap((token) => keys.filter((key) => key.toLowerCase() === token));
+  const asked = tokens.flatMap((token) =>
+    keys.filter((key) => key.toLowerCase() === token && !/^(?:to|from|as|in)$/.test(key)),
+  );
   const columns = asked.length > 0 ? asked : keys;
   const isFlat = records.every((record) =>
     columns.every((key) => !(record[key] instanceof Object) && !key.includes(",")),

@@ -21,7 +21,7 @@ const BLANKS =
 const MERGE =
   /^(?:merge|combine|concatenate|join) (.+?) into (?:an? |one )?(?:single |new )?(?:file )?(?:called |named )?([\w./-]+\.\w+)(.*)/i;
 const MERGE_WORDS =
-  /\b(?:\w+ first|in date order|originals|with|just|only|one|a|single|the|header|row|line|lines|and|keep|keeping|once|sorted|without|no|duplicates?|dupes|in|order)\b|,/gi;
+  /\b(?:\w+ first|originals|with|just|only|one|a|single|the|header|row|line|lines|and|keep|keeping|once|sorted|without|no|duplicates?|dupes|in|order)\b|,/gi;
 const SAVE =
   /^(?:save|copy|write|put|extract|export|pull) (?:all )?(?:the )?(.+) (?:to|into|in) ([\w./-]+\.\w+)(?: here)?$/i;
 const LINES_WITH = /^lines (?:of|in|from) (.+) (?:that (?:contain|have|mention)|containing|with) ("[^"]+"|\S+)$/i;
@@ -91,7 +91,7 @@ function merge({ said, dialogue }: Asked): Pending | undefined {
         dialogue,
       )
     : undefined;
-  const [byColumn = "", column] = /\b(?:sorted|ordered) by (\w+)/i.exec(manner) ?? [];
+  const [byColumn = "", by, column = by] = /\b(?:sorted|ordered) by (\w+)|\bin (\w+) order\b/i.exec(manner) ?? [];
   if (!meant || manner.replace(byColumn, "").replace(MERGE_WORDS, "").trim() || exists(target, dialogue))
     return undefined;
   return async (): Promise<Plan | undefined> => {

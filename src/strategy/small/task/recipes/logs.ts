@@ -42,7 +42,10 @@ export function byDuration({ said, dialogue: { survey } }: Asked): Pending | und
   const logs = [...survey.texts].filter(([path, { text }]) => path.endsWith(".log") && /\d ?ms\b/.test(text));
   const words = wordsOf(said.replace(found, " ").replace(FIELDS[1]?.[0] ?? "", " "));
   const [[path] = [], ...rivals] = highest(logs, ([one]) => wordsIn(one, words).length);
-  const isWhole = words.every(({ text, pattern }) => VOCABULARY.test(text) || pattern.test(path ?? ""));
+  const isWhole = words.every(
+    ({ text, pattern }) => /^(?:request|log|whats|respons)$/.test(text) || pattern.test(path ?? ""),
+  );
+  if (/\d ?s\b/.test(survey.texts.get(path ?? "")?.text ?? "")) return undefined;
   if (!pick || !path || rivals.length > 0 || !isWhole || BEYOND.test(said)) return undefined;
   const timed = `awk 'match($0, /[0-9.]+ ?ms/) { print substr($0, RSTART) + 0, $0 }' ${word(path)}`;
   return () => ({ show: `${timed} | sort -${/slow/i.test(pick) ? "r" : ""}n | head -n 1 | cut -d ' ' -f 2-` });

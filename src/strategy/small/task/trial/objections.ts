@@ -134,7 +134,7 @@ function unaskedOverwriting(
 function unusedPlace({ command, kind }: Candidate, dialogue: Dialogue): string | false | undefined {
   return (
     kind === "Change" &&
-    /(?:^|&& |; do )(?:mv|cp|cat|sed|sort|awk|text=)\b/.test(command) &&
+    /(?:^|&& |; do )(?:(?:mv|cp|cat|sed|sort|awk) |text=)/.test(command) &&
     passedOver(command, dialogue)
   );
 }
