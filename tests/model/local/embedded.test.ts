@@ -272,7 +272,7 @@ describe("a request", () => {
 
 describe("guessing at a reply's next tokens", () => {
   async function written(engine, content, max_tokens?: number) {
-    const sequence = await engine.slots.take([]);
+    const sequence = await engine.slots.take([], 0);
     const before = sequence.batches;
     let text = "";
     const onText = (piece) => {
