@@ -14,7 +14,7 @@ const ANY_ORDER =
 const QUESTION =
   "(?:what'?s?|which|who|whose|where|when|why|how|count|list|show|tell me|give me|find|look up|check(?! (?:off|out|in)\\b)|compare|any(?:thing)?|(?:is|are) (?:there|the|my|it|we)|does|did|do (?:i|we))\\b";
 const NEXT_STEP = new RegExp(
-  `(?:[,.;?] (?:and )?| and )(?:then |after that,? |(?=${NEXT_ORDER}|(?<=and )${ANY_ORDER}|(?:tell|show) me ))|(?<!\\b(?:older|newer|bigger|larger|smaller|more|less)) then `,
+  `(?:[,.;?] (?:and )?| and )(?:then |after that,? |(?=(?:in (?:it|the copy|the new \\w+),? )?${NEXT_ORDER}|(?<=and )${ANY_ORDER}|(?:tell|show) me ))|(?<!\\b(?:older|newer|bigger|larger|smaller|more|less)) then `,
   "i",
 );
 const IS_ORDER = new RegExp(`^(?:please )?${ORDER}(?= |\\.?$)`, "i");

@@ -95,3 +95,36 @@ it.each([
   ["keep a copy of a.csv as b.csv then put all prices up", 2],
   ["copy a.conf and call it b.conf", 1],
 ])("%j has %d steps", (request, count) => expect(stepsIn(request)).toHaveLength(count));
+describe("an edit", () => {
+  const solve = solverIn({
+    "job.yaml": "run:\n  depth: 6\n",
+    "web/a.conf": "body_cap 8m;\nidle 65;\n",
+    "web/b.conf": "allow all;\n",
+    "forms/a.txt": "1 Elm Row\nan ocasion\n",
+    "forms/b.txt": "1 Elm Row\n",
+    "forms/c.txt": "1 Elm Row\nThe ocasion.\n",
+    "sent/a.txt": "1 Elm Row\n",
+  });
+
+  it("keeps the sign between a name and its value", async () => {
+    const { read } = await solve("set depth 3", [open("job.yaml"), rewritten("run:", "  depth 3")]);
+    expect(read("job.yaml")).toBe("run:\n  depth: 3\n");
+  });
+
+  it("finds a setting by the unit of its value", async () => {
+    const { read } = await solve("raise the upload size to 32m", [open("web/*.conf"), rewritten("body_cap 32m;")]);
+    expect(read("web/a.conf")).toBe("body_cap 32m;\nidle 65;\n");
+  });
+
+  it("mends a misspelling wherever it is", async () => {
+    const script = [open("forms/a.txt"), rewritten("1 Elm Row", "an occasion")];
+    const { read } = await solve("fix how i spell occasion", script);
+    expect(read("forms/a.txt") + read("forms/c.txt")).toBe("1 Elm Row\nan occasion\n1 Elm Row\nThe occasion.\n");
+  });
+
+  it("reaches the file of a folder that the model has left off its list", async () => {
+    const script = ["Change to the files: $ sed -i 's/1 Elm Row/2 Oak Way/' forms/a.txt forms/c.txt"];
+    const { read } = await solve("change 1 Elm Row to 2 Oak Way in the forms", script);
+    expect([read("forms/b.txt"), read("sent/a.txt")]).toEqual(["2 Oak Way\n", "1 Elm Row\n"]);
+  });
+});

@@ -29,7 +29,7 @@ import {
   subjectIn,
   wordsStart,
 } from "./choice.ts";
-import { type Detour, detourFrom, fileToRead } from "./detour.ts";
+import { type Detour, detourFrom, fileToRead, otherSource } from "./detour.ts";
 import { type Dialogue, DOUBTFUL, GUESS, type Plan, type Writer } from "./dialogue.ts";
 import { wordsIn, wordsOf } from "./look/words.ts";
 import { asksHowMany, countsText, isAboutOwnThings, marksText, mayBeNumber } from "./meaning.ts";
@@ -136,6 +136,13 @@ export class Chooser {
     if (path) {
       dialogue.isGuessing ||= !command;
       return chosenByCode({ kind: "Question", action: "open", path, ...(command && { settled: true }) });
+    }
+    // Its command was a guess, and it would mend that into another.
+    const isLost = command && failed.kind !== "Change" && dialogue.isShort && dialogue.sureness < DOUBTFUL;
+    const source = isLost && understood && coaching.levers.actions && otherSource(command, dialogue);
+    if (source) {
+      dialogue.isGuessing = true;
+      return chosenByCode({ kind: "Question", action: "open", path: source, settled: true });
     }
     // The model has counted by eye, which it cannot.
     if (failed.action === "open" && failed.kind === "Question" && asksHowMany(goal))

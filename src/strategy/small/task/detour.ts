@@ -3,10 +3,14 @@
 import type { Example } from "../../../core/skill.ts";
 import type { Kind } from "./choice.ts";
 import type { Dialogue } from "./dialogue.ts";
-import { hasWord, wordsOf } from "./look/words.ts";
-import { handlesFiles, isAboutFileFacts, isAboutGit } from "./meaning.ts";
+import { TABLE } from "./look/survey.ts";
+import { hasWord, wordsIn, wordsOf } from "./look/words.ts";
+import { aggregates, asksForSum, handlesFiles, isAboutFileFacts, isAboutGit, picksOne } from "./meaning.ts";
 
 export type Detour = { to: "files" } | { to: "examples"; examples: Example[] };
+
+/** A setting states how long, where other things must be counted. */
+const SPAN = /^how many (?:seconds|minutes|hours|days|weeks|months)\b/i;
 
 /** There is one for each goal. `command` may be unfinished. */
 export function detourFrom(command: string, kind: Kind, goal: string, dialogue: Dialogue): Detour | undefined {
@@ -18,7 +22,9 @@ export function detourFrom(command: string, kind: Kind, goal: string, dialogue: 
   );
   const isOfWholes =
     kind === "Change"
-      ? handlesFiles(goal) || /^(?:mv|cp|rm|mkdir|tar|zip|chmod) /.test(command)
+      ? handlesFiles(goal) ||
+        /^(?:mv|cp|rm|mkdir|tar|zip|chmod) /.test(command) ||
+        (picksOne(goal) && /^(?:find|ls) /.test(command))
       : isAboutFileFacts(goal);
   const isOfGit = command.startsWith("git") && isAboutGit(goal);
   const isToIgnore = kind === "Change" && /ignor/i.test(goal) && survey.texts.has(".gitignore");
@@ -34,4 +40,14 @@ export function fileToRead(command: string | undefined, { survey, seen }: Dialog
   const paths = [...survey.texts.keys()];
   if (command === undefined) return paths.find((path) => !seen.has(path) && (survey.scores.get(path) ?? 0) > 0);
   return command.startsWith("git") ? undefined : paths.find((path) => command.includes(path));
+}
+
+/** Where to look when a command for a question was only a guess: a table for a sum, or a text that has most of its words. */
+export function otherSource(command: string, { survey, seen, goal }: Dialogue): string | undefined {
+  const words = wordsOf(goal);
+  const fresh = [...survey.texts].filter(([path]) => !seen.has(path));
+  const tables = asksForSum(goal) ? fresh.filter(([path]) => TABLE.test(path)) : [];
+  const telling = fresh.filter(([path, { text }]) => wordsIn(`${path}\n${text}`, words).length * 2 >= words.length);
+  const isOfText = !command.startsWith("git") && !isAboutFileFacts(goal) && !aggregates(goal.replace(SPAN, ""));
+  return (tables[0] ?? (isOfText && words.length > 0 ? telling[0] : undefined))?.[0];
 }

@@ -37,6 +37,8 @@ import { tableWithColumn } from "./tables.ts";
 
 /** More lines than these are no answer to where something is. */
 const MOST_PLACES = 15;
+/** Such a value is shown only to a question with that word. */
+const SECRET_PART = /PASS[A-Z]*|PWD|SECRET|TOKEN|KEY/;
 const SAYS_NO =
   /\b(?:no|not|never|false|none|pending|missing|waiting|tbd|todo|un(?:paid|confirmed|answered|decided|sent|read|done))\b|n't\b|\[ \]|\?/i;
 
@@ -107,8 +109,11 @@ async function changeTo(paths: readonly string[], isTable: boolean, dialogue: Di
 
 /** The template has the names of the variables. Their values are for the user, and not for the model. */
 function variablesIn(path: string, template: string, { words }: Dialogue): Plan {
-  const names = (template.match(/^\w+(?==)/gm) ?? []).filter((name) => hasWord(name, words));
-  const meant = highest(names, (name) => wordsIn(name, words).length / name.split("_").length);
+  const shareOf = (name: string): number => wordsIn(name, words).length / name.split("_").length;
+  const isAskedFor = (name: string): boolean =>
+    hasWord(SECRET_PART.exec(name)?.[0] ?? name, words) &&
+    (shareOf(name) > 0.5 || wordsIn(name, words).length === words.length);
+  const meant = highest((template.match(/^\w+(?==)/gm) ?? []).filter(isAskedFor), shareOf);
   return meant.length > 0
     ? { show: `grep -E '^(export )?(${meant.join("|")})=' ${word(path)}` }
     : { problem: NOT_SAID };

@@ -6,7 +6,7 @@ import { exists } from "../recipes/recipe.ts";
 import { newFile } from "./pipeline.ts";
 
 const LIKE =
-  /^((?:(?:make|create|start|write|set up) (?:an?|another|new|the next|\S+\.\w+(?! look))|(?:add (?:an? )?)?new)\b.*?),? (?:(?:just )?like|(?:the )?same as|(?:based on|from|using)(?= \w+ (?:\w+ )?template)) ((?:(?! but | with )[^,])+)/i;
+  /^((?:(?:make|create|start|write|set up) (?:an?|another|new|the next|\S+\.\w+(?! look))|(?:add (?:an? )?)?new|add an?(?=.*\b(?:call(?:ed| it)|name(?:d| it)) \S+\.\w))\b.*?),? (?:(?:just )?like|(?:the )?same as|(?:based on|from|using)(?= \w+ (?:\w+ )?template)) ((?:(?! but | with )[^,])+)/i;
 const KIND = /^(?:start|write|another|next|note|entry|page|post|config|conf|one|copy|named|site|script)$/i;
 
 /** Undefined where the request is for no such file. */

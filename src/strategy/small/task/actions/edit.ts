@@ -13,11 +13,13 @@ import { excerptOf, type Line, wholeOf } from "./excerpt.ts";
 import { marking } from "./marks.ts";
 import { askForCommand, pipelineFrom } from "./pipeline.ts";
 import { holdersMeant, replacing } from "./replace.ts";
+import { mendsSpelling } from "./replacement.ts";
 import { type Change, changesIn, editsOf } from "./rewrite.ts";
 
 const REWRITE = /^```.*\n([\s\S]*?)^```/m;
 const TRIES = 2;
 const SPARE_LINES = 6;
+const VALUE = /[\w.+-]+@[\w.-]+\w|\d+(?:[.-]\d+){2,}|\d{3,}-\d{3,}|\w+(?:\.[a-z]\w+){2,}/g;
 const OWN_VERSION = /^\W*(?:(?:export|const|var) )*_*version_*\W*[:=]\W*(\d+(?:\.\d+)+)\W*$/i;
 
 /** With `copy`, the one file stays as it is, and a copy of that name gets the change. */
@@ -73,16 +75,17 @@ function inVariables(path: string, changes: readonly Change[], { request, coachi
     : { problem: `Give the variable in ${path}, and its whole value.` };
 }
 
-/** An address or a version that is to change everywhere is in other lines too, which have no word of the request. */
+/** A misspelling, or an address or a version that is to change everywhere, is in other lines too, which were not shown. */
 async function elsewhereToo(changes: readonly Change[], dialogue: Dialogue): Promise<Plan | undefined> {
   const { brief, goal } = dialogue;
-  const valuesIn = (text: string): string[] =>
-    text.match(/[\w.+-]+@[\w.-]+\w|\d+(?:[.-]\d+){2,}|\d{3,}-\d{3,}|\w+(?:\.[a-z]\w+){2,}/g) ?? [];
+  const isOfSpelling = /spel/i.test(brief);
+  const valuesIn = (text: string): string[] => text.match(isOfSpelling ? /\p{L}+/gu : VALUE) ?? [];
   const before = valuesIn(changes.map(({ line }) => line.text).join("\n"));
   const after = valuesIn(changes.flatMap(({ text }) => text).join("\n"));
   const [old, ...others] = new Set(before.filter((value) => !after.includes(value)));
   const changed = after.find((value) => brief.includes(value) && !before.includes(value));
-  if (!old || !changed || others.length > 0 || !isForAll(`${brief} ${goal}`) || maySpare(brief)) return undefined;
+  if (!old || !changed || others.length > 0 || maySpare(brief)) return undefined;
+  if (!(isOfSpelling ? mendsSpelling({ old, new: changed }, brief) : isForAll(`${brief} ${goal}`))) return undefined;
   const paths = await holdersMeant({ old, new: changed }, dialogue);
   return typeof paths === "string" ? undefined : replacing({ old, new: changed }, paths, dialogue);
 }

@@ -34,7 +34,8 @@ export function excerptOf(paths: readonly string[], dialogue: Dialogue): Line[] 
   const every = paths.flatMap((path) => linesOf(path, words, dialogue));
   const all = every.filter(({ text }) => isShown(text, dialogue));
   const telling = words.filter(({ pattern }) => !paths.every((path) => pattern.test(path)));
-  const matches = bestMatches(all, telling.length > 0 ? telling : words);
+  const byWords = bestMatches(all, telling.length > 0 ? telling : words);
+  const matches = byWords.length > 0 ? byWords : withSameUnit(all, dialogue.brief);
   const best = matches.find(({ isBest }) => isBest)?.text ?? "";
   const shown = new Set(all);
   const unseen = every.filter((line) => !shown.has(line)).map(({ text }) => text);
@@ -83,6 +84,14 @@ function bestMatches(lines: readonly Line[], words: readonly Word[]): Line[] {
   const within = (share: number): Line[] => lines.filter((_, at) => best > 0 && (scores[at] ?? 0) >= best * share);
   for (const line of within(1)) line.isBest = true;
   return within(0.3).length <= FEW_MATCHES ? within(0.3) : within(0.6);
+}
+
+/** A setting may have none of the user's words for it, but its value has the unit of the new one. */
+function withSameUnit(lines: readonly Line[], request: string): Line[] {
+  const [, unit] = /\bto \d+([a-z]{1,3})\b/i.exec(request) ?? [];
+  const alike = unit ? lines.filter(({ text }) => new RegExp(`\\b\\d+${unit}\\b`, "i").test(text)) : [];
+  for (const line of alike) line.isAskedFor = true;
+  return alike;
 }
 
 /** The matches with what gives them their sense, and the end of the file, where a new line would go. */

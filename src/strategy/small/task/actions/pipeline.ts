@@ -62,7 +62,7 @@ export function pipelineFrom(paths: readonly string[], kind: Kind | undefined, d
 export function newFile({ brief, survey: { paths } }: Dialogue): string | undefined {
   const isTarget = (name: string): boolean =>
     /^(?:create|make|write|generate)\b/i.test(brief) ||
-    /\b(?:to|into|in|as|called|named|file|a new|one) $/i.test(brief.split(name)[0] ?? "");
+    /\b(?:to|into|in|as|called|named|(?:call|name) it|file|a new|one) $/i.test(brief.split(name)[0] ?? "");
   return pathsIn(brief).find(
     (name) =>
       isTarget(name) &&

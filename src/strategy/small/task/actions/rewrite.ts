@@ -137,6 +137,10 @@ async function aligned(written: readonly string[], lines: readonly Line[], onlyA
 /** Told to alter a line, it may give both the old one and the new. Told to remove one, it may leave its name. */
 function finished({ line, text }: Change, { goal, words }: Asked): Change {
   const [rest = ""] = text;
+  // It writes a setting as the request has it, with nothing between the name and the value.
+  const [start, name] = /^\s*([\w.-]+) ?[:=] */.exec(line.text) ?? [];
+  const [, same, value] = /^\s*([\w.-]+) ([^\s:=].*)/.exec(rest) ?? [];
+  if (start && name === same && text.length === 1 && !/[:=]/.test(rest)) return { line, text: [start + value] };
   if (
     removesText(goal) &&
     !/\b(?:clear|values?|blank|empty)\b/i.test(goal) &&

@@ -5,7 +5,7 @@ import type { Dialogue } from "../dialogue.ts";
 import { TABLE } from "../look/survey.ts";
 import { asksToSee, isAboutProject, onlyAdds } from "../meaning.ts";
 import { anotherLike } from "./another.ts";
-import { replacementFor } from "./replacement.ts";
+import { type Replacement, replacementFor } from "./replacement.ts";
 
 /** Gives the file to open in place of the command, where it has one. */
 type Rule = (command: string, dialogue: Dialogue) => string | undefined;
@@ -22,7 +22,7 @@ export function asTyped(choice: Choice, dialogue: Dialogue): Choice {
   if (kind === "Change" && anotherLike(dialogue)) return { kind, action: "everywhere" };
   const command = choice.action === "command" ? choice.command : undefined;
   const isOfText = command === undefined || /^(?!.*&&).*\bsed\b/.test(command);
-  const replacement = kind === "Change" && isOfText && replacementFor(dialogue);
+  const replacement = kind === "Change" && isOfText && (replacementFor(dialogue) ?? spreadOver(command, dialogue));
   if (replacement) return { kind, action: "replace", ...replacement };
   if (command === undefined) return choice;
   const path =
@@ -37,6 +37,13 @@ export function beforeEdit(command: string): [before: string, rest: string] | un
   const at = command.indexOf(" && sed -i");
   const before = command.slice(0, at);
   return at > 0 && !/\b(?:cd|do|then)\b|[$(]/.test(before) ? [before, command.slice(at + " && ".length)] : undefined;
+}
+
+/** It puts one of the request's texts for another in several files, and lists only some of those that have it. */
+function spreadOver(command: string | undefined, { brief }: Dialogue): Replacement | undefined {
+  const [, old = "", changed = ""] =
+    /^sed -i 's\/([\w -]+)\/([\w -]+)\/g?' [\w./-]+(?: [\w./-]+)+$/.exec(command ?? "") ?? [];
+  return old && brief.includes(old) && brief.includes(changed) ? { old, new: changed } : undefined;
 }
 
 function lookedUp(command: string, kind: Kind, dialogue: Dialogue): string | undefined {

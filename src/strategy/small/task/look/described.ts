@@ -67,6 +67,7 @@ export function described(phrase: string, survey: Survey, target?: string): Desc
     phrase
       .replace(/\b(?:(?:this|the|my|our) (?:project|repo|repository)|on (?:this|the|my|our) (?:web)?site)\s*$/i, "here")
       .replace(CUT_SHORT, "unfinished")
+      .replace(/["']?\((\d)\)["']? (?:copies|files|ones)\b/i, '"*($1)*" files')
       .replace(/\brotated ((?:\w+ )?)logs?\b/i, "$1*.log.*"),
   );
   const [wanted = "", spared, ...more] = rest.split(SPARING);
@@ -156,7 +157,7 @@ function clueFor(token: string, { isAlone, isPlace, isChange }: Use, survey: Sur
     alike.every((path) => stemOf(originalOf(path) ?? path) === token)
   )
     return { names: [`${literal(token)}.*`] };
-  if (/^[\w.-]*\*[\w.*-]*$/.test(token)) return { names: [token] };
+  if (/^[\w.-]*\*[\w.*()-]*$/.test(token)) return { names: [token] };
 
   // These may be said of a file's age or size as well as be in its name.
   if (isChange && /^(?:old|new|big|large|small|recent)$/.test(lower) && !isPlace) return undefined;

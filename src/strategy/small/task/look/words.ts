@@ -37,7 +37,7 @@ export function wordsOf(request: string): Word[] {
     const end = /^\d+$/.test(text)
       ? "(?!\\d)"
       : text.length <= 3 && /^[a-z]+$/.test(text)
-        ? `${text === stem ? "(?:e?s|e?d|e|ing)?" : "(?:y|i|ie[sd])s?"}(?![a-z])(?!(?<=[A-Z]{2})[A-Z])`
+        ? `${text === stem ? "(?:e?s|e?d|e|ing|(?<=[A-Z]{2})E?[SD]?)?" : "(?:y|i|ie[sd])s?"}(?![a-z])(?!(?<=[A-Z]{2})[A-Z])`
         : "";
     const head = /[a-z\d]/.test(first)
       ? `(?:(?<![A-Za-z\\d]|\\d\\.(?=\\d))${first}|(?<![A-Z\\d]|\\d\\.(?=\\d))${first.toUpperCase()})`

@@ -1,4 +1,5 @@
 // Questions about files as wholes: how many, how large, which are the newest, and which have a word.
+import { basename } from "node:path";
 import { escapeRegExp } from "../../../../base/text.ts";
 import { quoted } from "../../../../shell/quoting.ts";
 import { word } from "../actions/commands.ts";
@@ -33,7 +34,7 @@ const HOLDS_MANY = /\.(?:csv|tsv|json|log|xlsx|py|[jt]sx?|go|rs|java|rb|c|php)$/
 const MOST_LISTED = 40;
 const NONE = "There are none.";
 
-export const FACTS: readonly Recipe[] = [ofArchive, dangling, ofFolders, ofFiles, having, byName];
+export const FACTS: readonly Recipe[] = [ofArchive, dangling, ofFolders, ofFiles, having, byName, ofFolder];
 
 function ofArchive({ said, dialogue }: Asked): Pending | undefined {
   const [, phrase] = INSIDE.exec(said) ?? [];
@@ -141,6 +142,17 @@ function byName({ said, subject, dialogue }: Asked): Pending | undefined {
   if (!isListing || subject === "git" || words.length === 0 || !areNamed || paths.length > MOST_LISTED)
     return undefined;
   return () => ({ show: `ls -d ${paths.map(word).join(" ")}` });
+}
+
+/** The question is a folder's name in other order, as "which sites are enabled" is `sites-enabled`. */
+function ofFolder({ said, dialogue }: Asked): Pending | undefined {
+  const words = wordsOf(said.replace(ASKING, " "));
+  const [folder, ...more] = dialogue.survey.folders.filter(
+    (one) => wordsIn(basename(one), words).length === words.length,
+  );
+  const isAsked = /^(?:which|what|list|how many)\b/i.test(said) && !NEGATION.test(said) && words.length > 1;
+  if (!folder || more.length > 0 || !isAsked || /[_-]/.test(said)) return undefined;
+  return () => ({ show: `ls ${word(folder)}${asksHowMany(said) ? " | wc -l" : ""}`, none: NONE });
 }
 
 /** By the files' lengths, as `ls` gives them, and not by the blocks that they take. */

@@ -2,6 +2,7 @@
 // pipeline as its last example ended.
 import { quoted } from "../../../../shell/quoting.ts";
 import { statusPattern, word } from "../actions/commands.ts";
+import { topicOf } from "../look/bearing.ts";
 import { datesOf } from "../look/described.ts";
 import { groupOf } from "../look/survey.ts";
 import { highest, wordsIn, wordsOf } from "../look/words.ts";
@@ -16,14 +17,15 @@ const FIELDS: readonly [name: RegExp, form: RegExp][] = [
 ];
 const ADDRESSES = String.raw`grep -oE '([0-9]{1,3}\.){3}[0-9]{1,3}'`;
 const SAVING = /^(?:save|write|put|export|extract) (.+?) (?:to|into|in) ([\w./-]+\.\w+)(?:,? one per line)?$/i;
-const TOP = /\b(?:most|top|busiest)\b(?: (\d+)\b)?/i;
+const TOP = /\b(?:most|top|busiest|worst)\b(?: (\d+)\b)?/i;
 const BEYOND =
   /\b(?:not?|never|except|without|each|per|last|first|least|day|week|month|year|today|yesterday|when|average)\b/i;
+const MOST_RANKED = 20;
 const RUNS = /\br[au]n/i;
 const DISTINCT = /\b(?:different|distinct|unique)\b/i;
 /** Any log is about these. */
 const VOCABULARY =
-  /^(?:log+|hit+|request|visit|access|sit|server|popular|frequent|frequentl?i?|common|often|got|gav|giv|gett|return|respons|respond|statu|cod|mad|sent|send|com|cam|appear|traffic|login|attempt|tri|ssh|error|one|ones|whats|been|caus|result|view|http|hammer|flood|spam+|keep)$/;
+  /^(?:log+|hit+|request|visit|access|sit|server|popular|frequent|frequentl?i?|common|often|got|gav|giv|gett|return|respons|respond|statu|cod|mad|sent|send|com|cam|appear|traffic|login|attempt|tri|ssh|error|one|ones|whats|whos?|been|caus|result|view|http|hammer|flood|spam+|keep)$/;
 
 export function logQuestion({ said, subject, dialogue }: Asked): Pending | undefined {
   const show = subject === "git" ? undefined : pipelineFor(said, dialogue);
@@ -84,8 +86,10 @@ export function sumOfUnit({ said, dialogue }: Asked): Pending | undefined {
   return () => ({ show: sum.join(" | ") });
 }
 
-function pipelineFor(said: string, { survey }: Asked["dialogue"]): string | undefined {
-  const [[name, form] = [], ...more] = FIELDS.filter(([pattern]) => pattern.test(said));
+function pipelineFor(whole: string, { survey }: Asked["dialogue"]): string | undefined {
+  const [[name, form] = [], ...more] = FIELDS.filter(([pattern]) => pattern.test(whole));
+  const said = whole.replace(new RegExp(`\\b(?:per|by|(?:for|from) each) (?=${name?.source})`, "i"), "");
+  const isForEach = said !== whole && !/\d/.test(TOP.exec(said)?.[0] ?? "") && asksHowMany(said);
   const [top, count = "1"] = TOP.exec(said) ?? [];
   if (!name || !form || more.length > 0 || BEYOND.test(said)) return undefined;
   const words = wordsOf(said.replace(name, " ").replace(TOP, " ").replace(DISTINCT, " "));
@@ -100,11 +104,14 @@ function pipelineFor(said: string, { survey }: Asked["dialogue"]): string | unde
         .map((line) => line.trim().split(/\s+/)),
     }))
     .filter(({ rows }) => rows.filter((row) => row.some((field) => form.test(field))).length > 1);
-  const [log, ...rivals] = highest(logs, ({ path, text }) => wordsIn(`${path}\n${text}`, words).length);
+  const [log, ...rivals] = highest(
+    logs,
+    ({ path, text }) => wordsIn(`${path} ${topicOf(path)}\n${text}`, words).length,
+  );
   if (!log || rivals.length > 0) return undefined;
 
   const filters = words.filter(({ text, pattern }) => !VOCABULARY.test(text) && !pattern.test(log.path));
-  const isAsked = top !== undefined || filters.length > 0 || DISTINCT.test(said);
+  const isAsked = top !== undefined || isForEach || filters.length > 0 || DISTINCT.test(said);
   if (!isAsked || (/error/i.test(said) && filters.length === 0)) return undefined;
   const patterns = filters.map(
     ({ text }) => statusPattern(text, log.text) ?? (/^\d+$/.test(text) ? `\\b${text}\\b` : text),
@@ -117,6 +124,7 @@ function pipelineFor(said: string, { survey }: Asked["dialogue"]): string | unde
       : name === FIELDS[0]?.[0] && ADDRESSES;
   if (!cut || places.size === 0) return undefined;
   const greps = patterns.map((pattern) => `grep -i -e ${quoted(pattern)}`);
-  const end = top ? `sort | uniq -c | sort -rn | head -n ${count}` : `sort -u${asksHowMany(said) ? " | wc -l" : ""}`;
+  const ranked = `sort | uniq -c | sort -rn | head -n ${isForEach ? MOST_RANKED : count}`;
+  const end = top || isForEach ? ranked : `sort -u${asksHowMany(said) ? " | wc -l" : ""}`;
   return [`cat ${word(log.path)}`, ...greps, cut, end].join(" | ");
 }

@@ -9,9 +9,11 @@ import { type Asked, exists, filesMeant, making, onFiles, operands, type Pending
 
 const GROUPING =
   /^(?:sort|organi[sz]e|group|move|put|split) (.+?) (?:(?:into|in) (?:an? |one )?(?:sub)?folders? (?:of it )?)?(?:by|per|for each|named after)(?: their)? (?:file )?(extension|ending|year|month)s?(?:, such as \S+|[,(:][\d ,/)-]*(?:and [\d/)-]+)?)?$/i;
+const NUMBERING =
+  /^rename (.+?) (?:to|as) ([\w-]*[^\d\s])(0*1)(\.\w+)?,? \2 ?0*2\4?(?:,? \2 ?0*3\4?)?,? ?(?:etc\.?|and so on|\.\.\.?|…)(?:,? in order)?$/i;
 const DATE = /(?<!\d)(?<!(?:IMG|DSC)_?(?!\d{8}))((?:19|20)\d\d)(?:[-_]?(0[1-9]|1[0-2]))?/;
 
-export const NAMES: readonly Recipe[] = [changeEndings, lowerEndings, respell, changePrefix, intoFolders];
+export const NAMES: readonly Recipe[] = [changeEndings, lowerEndings, respell, changePrefix, numbered, intoFolders];
 
 /** `find` cannot take an ending off a name, so the model puts the new one after the old. */
 function changeEndings({ said, dialogue }: Asked): Pending | undefined {
@@ -64,9 +66,24 @@ function changePrefix({ said, dialogue }: Asked): Pending | undefined {
   return phrase ? renaming(phrase, renamed, dialogue) : undefined;
 }
 
-function renaming(phrase: string, renamed: (name: string) => string, dialogue: Dialogue): Pending | undefined {
-  return onFiles(filesMeant(phrase, dialogue), dialogue, (_, paths) => {
-    const targets = paths.map((path) => join(dirname(path), renamed(basename(path))));
+/** In the order of their present names, as the first new name shows. */
+function numbered({ said, dialogue }: Asked): Pending | undefined {
+  const [, phrase, start, digits = "", ending = ""] = NUMBERING.exec(said) ?? [];
+  const renamed = (name: string, at: number): string =>
+    start +
+    String(at + 1).padStart(digits.length, "0") +
+    (extname(name).toLowerCase() === ending ? ending : extname(name));
+  return phrase ? renaming(`all ${phrase}`, renamed, dialogue) : undefined;
+}
+
+function renaming(
+  phrase: string,
+  renamed: (name: string, at: number) => string,
+  dialogue: Dialogue,
+): Pending | undefined {
+  return onFiles(filesMeant(phrase, dialogue), dialogue, (_, found) => {
+    const paths = found.toSorted((a, b) => a.localeCompare(b, "en", { numeric: true }));
+    const targets = paths.map((path, at) => join(dirname(path), renamed(basename(path), at)));
     const moves = paths.flatMap((path, at) =>
       path === targets[at]
         ? []

@@ -14,6 +14,7 @@ import { FACTS } from "./facts.ts";
 import { ofField } from "./fields.ts";
 import { GIT_QUESTIONS } from "./git.ts";
 import { HANDLING } from "./handling.ts";
+import { missingKeys } from "./keys.ts";
 import { LINES } from "./lines.ts";
 import { byDuration, logOrder, logQuestion, sumOfUnit } from "./logs.ts";
 import { NAMES } from "./names.ts";
@@ -23,8 +24,9 @@ import { SETTING_QUESTIONS, setVariable } from "./settings.ts";
 
 const FOR_QUESTIONS: readonly Recipe[] = [
   ...GIT_QUESTIONS,
-  ...SETTING_QUESTIONS,
   inSource,
+  ...SETTING_QUESTIONS,
+  missingKeys,
   checklistQuestion,
   logQuestion,
   byDuration,

@@ -10,7 +10,8 @@ import type { Asked, Pending, Recipe } from "./recipe.ts";
 const IN_ENV = /,? ?\b(?:in|from) (?:the |my |our )?(\S*\.env\S*|env)(?: file)?(?= |,|$)/i;
 const SET = /^(?:set|change|update|switch|raise|lower|bump) (?:the |my |our )?([\w -]+?) to ("[^"]*"|'[^']*'|\S+)$/i;
 const GET = /^(?:what'?s?|which)(?: is)?(?: the| my| our)? ([\w -]+?)(?: (?:is )?(?:set|used)(?: to)?)?$/i;
-const IS_MISSING = /^(?=.*\benv\b)(?=.*\b(?:example|sample|template)\b).*\b(?:missing|lack|not (?:set )?in)/i;
+const IS_MISSING =
+  /^(?!.*\b(?:code|source|reads?|use[sd]?)\b)(?=.*\benv\b)(?=.*\b(?:example|sample|template)\b).*\b(?:missing|lack|not (?:set )?in)/i;
 const LACKS =
   /^(?:which|what|(?:is there |are there )?any) .*\b(?:missing|without|lacks?|(?:has|have|with) no|(?:not|n'?t) have)(?: an?| any| the)? (.+)/i;
 

@@ -1,6 +1,7 @@
 // The largest, newest or longest of some files. The model can say which files are meant, but it seldom gets the sorting
 // right, and often prints a size with no name.
 import type { Dialogue } from "../dialogue.ts";
+import { hasWord, wordsOf } from "../look/words.ts";
 import { ranking } from "../recipes/picks.ts";
 
 const OF_OTHER_THINGS =
@@ -20,6 +21,10 @@ export function ranked(command: string, { goal, coaching, isShort }: Dialogue): 
     !isShort ||
     OF_OTHER_THINGS.test(goal.replace(/\b(?:in|under) (?:this|the)( \S+)? (?:folder|directory)/i, ""))
   )
+    return undefined;
+  // In "the newest signed form", a word picks among the files by what they say.
+  const [, qualifier = ""] = /\w{3,}est (\w+ed) \w/i.exec(goal) ?? [];
+  if (!hasWord(search, wordsOf(qualifier)) && !/^(?:|modified|changed|edited|downloaded|saved)$/i.test(qualifier))
     return undefined;
   return pick.shown(/ -type /.test(search) ? search : `${search} -type f`);
 }
