@@ -10,6 +10,9 @@ const files = {
   "dumps/db-2001-05-10.gz": "\0",
   "trip/DSC9.jpg": "\0nine",
   "trip/DSC10.jpg": "\0ten",
+  "snaps/web1-2001-05-09.gz": "\0",
+  "snaps/web2-2001-05-08.gz": "\0",
+  "visa (1).pdf": "\0",
   "lease.pdf": "\0",
   "lease (1).pdf": "\0",
   "a/.tool_cache/x": "",
@@ -21,8 +24,8 @@ const files = {
   "lang/de.json": json({ no: "Nein", menu: { open: "Auf", no: "Keins" } }),
   "app.js": "process.env.DB_NAME + process.env.MAIL_URL\n",
   "prune.sh": "# dumps\nKEEP_DAYS=14\n",
-  ".env.example": "DB_NAME=\nDB_PASSWORD=\n",
-  ".env": "DB_NAME=shop\nDB_PASSWORD=hunter22\n",
+  ".env.example": "DB_NAME=\nDB_PASSWORD=\nQUEUE_URL=\n",
+  ".env": "DB_NAME=shop\nDB_PASSWORD=hunter22\nQUEUE_URL=amqp://al:hunter22@mq/x\n",
   "auth.log": "Failed from 10.0.0.1\nFailed from 10.0.0.2\nFailed from 10.0.0.2\nAccepted from 10.0.0.1\n",
 };
 const solve = solverIn(files, (folder) => utimesSync(join(folder, "dumps/db-2001-05-10.gz"), 1e9, 1e9));
@@ -33,7 +36,10 @@ describe("an order for a series of files", () => {
     ["keep the 2 newest dumps and delete the rest", "dumps", "db-2001-05-09.gz db-2001-05-10.gz"],
     ["delete all dumps except the latest", "dumps", "db-2001-05-10.gz"],
     ["delete all but the newest dumps", "dumps", "db-2001-05-08.gz db-2001-05-09.gz db-2001-05-10.gz"],
+    ["delete all but the newest db dumps", "dumps", "db-2001-05-08.gz db-2001-05-09.gz db-2001-05-10.gz"],
+    ["keep the last 1 snaps and delete the rest", "snaps", "web1-2001-05-09.gz web2-2001-05-08.gz"],
     ["delete the tool cache folders", "b", ""],
+    ["delete the tool folders", "b", ".tool_cache"],
   ])("%j leaves in %s: %s", async (request, place, names) => {
     const { folder } = await solve(
       request,
@@ -49,7 +55,7 @@ describe("an order for a series of files", () => {
 
   it("takes copies by their mark", async () => {
     const { has } = await solve("delete the (1) copies", vain("Change to"));
-    expect([has("lease.pdf"), has("lease (1).pdf")]).toEqual([true, false]);
+    expect(["lease.pdf", "lease (1).pdf", "visa (1).pdf"].map(has)).toEqual([true, false, true]);
   });
 });
 
@@ -74,4 +80,9 @@ it("reads a file where its command for a question was a guess", async () => {
 it("shows no password to a question that only shares a word with its name", async () => {
   const script = Array(4).fill("Question about the text in .env.example");
   expect((await solve("what db version are we on", script)).answer).not.toContain("hunter22");
+});
+
+it("shows an address from .env without its password", async () => {
+  const { answer } = await solve("which queue do we use", ["Question about the text in .env.example"]);
+  expect(answer).toBe("QUEUE_URL=amqp://al:***@mq/x");
 });

@@ -119,7 +119,7 @@ export const removesText: Test = says(
 );
 /** What it speaks of must be there already. */
 export const altersOnly: Test = says(
-  /^(?:change|raise|lower|increase|decrease|reduce|bump|double|rename|correct)\b|^\w+'?s new \w+(?: \w+)? is\b/i,
+  /^(?:change(?!.*\b(?:also|too|add|include|allow|ignore|have)\b)|raise|lower|increase|decrease|reduce|bump|double|rename|correct)\b|^\w+'?s new \w+(?: \w+)? is\b/i,
 );
 export const onlyAdds: Test = says(
   /^(?!.*\b(?:instead|replac|back\b|at \d|mode\b))(?:(?:add|append|insert|include|put|log|record|note)\b|.*\b(?:git)?ignores?\b)/i,
@@ -133,7 +133,7 @@ export const marksText: Test = says(
 );
 /** It orders something done to files as wholes. */
 export const handlesFiles: Test = says(
-  /\b(?:(?<!\bin (?:the|my|our) \S+ )file|files|filenames?|folders?|director\w+|merge|combine|archive|(?:un|g)?zip|copy|compress|extract|executable|permissions?|back ?up)\b/i,
+  /\b(?:(?<!\b(?:in|and) (?:the|my|our) \S+ )file|files|filenames?|folders?|director\w+|merge|combine|archive|(?:un|g)?zip|copy|compress|extract|executable|permissions?|back ?up)\b/i,
 );
 /** What comes of a file is to go elsewhere, and the file is to stay. */
 export const savesApart: Test = says(
@@ -156,7 +156,7 @@ export function endingsIn(goal: string): [old: string, changed: string] | undefi
 // Which files
 
 export const isForAll: Test = says(
-  /\b(?:all|every\w*|wherever|anywhere|throughout|across|whole|entire|each|both|too)\b/i,
+  /\b(?:all|every\w*|wherever|anywhere|throughout|across|whole|entire|each|both|too|configs)\b/i,
 );
 export const isEverywhere: Test = says(
   /\b(?:every(?:where|thing)|wherever|anywhere|throughout|all over|(?:whole|entire) (?:site|project|repo|code\w*)|(?:both|all(?: the| \w+)?|every) places?)\b/i,

@@ -37,8 +37,9 @@ import { tableWithColumn } from "./tables.ts";
 
 /** More lines than these are no answer to where something is. */
 const MOST_PLACES = 15;
-/** Such a value is shown only to a question with that word. */
-const SECRET_PART = /PASS[A-Z]*|PWD|SECRET|TOKEN|KEY/;
+/** Such a value is shown only to a question that is just its name. */
+const SECRET = /PASS|PWD?\b|SECRET|TOKEN|KEY|AUTH|DSN|CRED|SALT|PRIVATE/;
+const WITHOUT_PASSWORDS = "sed -E 's#(://[^:/]*):.*@#\\1:***@#'";
 const SAYS_NO =
   /\b(?:no|not|never|false|none|pending|missing|waiting|tbd|todo|un(?:paid|confirmed|answered|decided|sent|read|done))\b|n't\b|\[ \]|\?/i;
 
@@ -110,12 +111,15 @@ async function changeTo(paths: readonly string[], isTable: boolean, dialogue: Di
 /** The template has the names of the variables. Their values are for the user, and not for the model. */
 function variablesIn(path: string, template: string, { words }: Dialogue): Plan {
   const shareOf = (name: string): number => wordsIn(name, words).length / name.split("_").length;
-  const isAskedFor = (name: string): boolean =>
-    hasWord(SECRET_PART.exec(name)?.[0] ?? name, words) &&
-    (shareOf(name) > 0.5 || wordsIn(name, words).length === words.length);
+  const isAskedFor = (name: string): boolean => {
+    const [isMost, hasAll] = [shareOf(name) > 0.5, words.length > 0 && wordsIn(name, words).length === words.length];
+    return SECRET.test(name) ? isMost && hasAll : isMost || hasAll;
+  };
   const meant = highest((template.match(/^\w+(?==)/gm) ?? []).filter(isAskedFor), shareOf);
   return meant.length > 0
-    ? { show: `grep -E '^(export )?(${meant.join("|")})=' ${word(path)}` }
+    ? {
+        show: `grep -E '^(export )?(${meant.join("|")})=' ${word(path)}${meant.some((name) => /UR[LI]/.test(name)) ? ` | ${WITHOUT_PASSWORDS}` : ""}`,
+      }
     : { problem: NOT_SAID };
 }
 

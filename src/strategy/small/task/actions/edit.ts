@@ -52,7 +52,7 @@ export async function edit(paths: readonly string[], dialogue: Dialogue, copy?: 
       ? "Use a command for that."
       : (flawOfEdit(changes, dialogue) ?? (tries === 1 ? lackIn(changes, dialogue) : undefined));
     if (!problem && dialogue.sureness < DOUBTFUL) return { problem: GUESS };
-    const env = !problem && !copy && files.map((one) => envFileFor(one, dialogue)).find(Boolean);
+    const env = !problem && !copy && [...editsOf(changes).keys()].map((one) => envFileFor(one, dialogue)).find(Boolean);
     if (env) return inVariables(env, changes, dialogue);
     if (!problem && copy) return { change: `cp ${word(path)} ${word(copy)} && ${commandFor(changes, dialogue, copy)}` };
     if (!problem)
@@ -64,14 +64,20 @@ export async function edit(paths: readonly string[], dialogue: Dialogue, copy?: 
 }
 
 /** The lines were the template's. Nobody has seen the real value, so only one that the user has given whole takes its place. */
-function inVariables(path: string, changes: readonly Change[], { request, coaching }: Dialogue): Plan {
-  const commands = changes.map(({ line, text }) => {
+function inVariables(path: string, changes: readonly Change[], dialogue: Dialogue): Plan {
+  const { request, coaching } = dialogue;
+  const placed = (isTemplate: boolean): Change[] =>
+    changes.flatMap(({ line, text }) => {
+      const places = line.places.filter((place) => Boolean(envFileFor(place.path, dialogue)) === isTemplate);
+      return places.length > 0 ? { line: { ...line, places }, text } : [];
+    });
+  const commands = placed(true).map(({ line, text }) => {
     const [, start = "", value = ""] = /^(\w+=)(.+)$/.exec(text.join("\n")) ?? [];
     const isGiven = request.split(/[\s,=]+/).includes(value) || /^(?:true|false)$/.test(value);
     return start && line.text.startsWith(start) && isGiven && lineCommand(path, start, value, coaching.tools);
   });
   return commands.every(Boolean)
-    ? { change: commands.join(" && ") }
+    ? { change: [...commands, commandFor(placed(false), dialogue)].filter(Boolean).join(" && ") }
     : { problem: `Give the variable in ${path}, and its whole value.` };
 }
 
@@ -85,7 +91,9 @@ async function elsewhereToo(changes: readonly Change[], dialogue: Dialogue): Pro
   const [old, ...others] = new Set(before.filter((value) => !after.includes(value)));
   const changed = after.find((value) => brief.includes(value) && !before.includes(value));
   if (!old || !changed || others.length > 0 || maySpare(brief)) return undefined;
-  if (!(isOfSpelling ? mendsSpelling({ old, new: changed }, brief) : isForAll(`${brief} ${goal}`))) return undefined;
+  // A word that the user has typed may be right elsewhere, as a name is.
+  const isSlip = mendsSpelling({ old, new: changed }, brief) && !brief.includes(old) && !/\b(?:in|on)\b/i.test(brief);
+  if (!isSlip && !isForAll(`${brief} ${goal}`)) return undefined;
   const paths = await holdersMeant({ old, new: changed }, dialogue);
   return typeof paths === "string" ? undefined : replacing({ old, new: changed }, paths, dialogue);
 }

@@ -21,6 +21,7 @@ const [FEW_MATCHES, MOST_LINES] = [4, 12];
 /** A file of no more lines and characters than these is shown whole. */
 const [FEW_LINES, FEW_CHARACTERS] = [7, 300];
 const LONGEST_LINE = 300;
+const TIME = /time|interval|expir|ttl|delay|valid|wait|minute/i;
 const HEADING = /^(?:\[[^\]]+\]$|#+ )/;
 
 /** Undefined where the change is too large for that. */
@@ -90,8 +91,10 @@ function bestMatches(lines: readonly Line[], words: readonly Word[]): Line[] {
 function withSameUnit(lines: readonly Line[], request: string): Line[] {
   const [, unit] = /\bto \d+([a-z]{1,3})\b/i.exec(request) ?? [];
   const alike = unit ? lines.filter(({ text }) => new RegExp(`\\b\\d+${unit}\\b`, "i").test(text)) : [];
-  for (const line of alike) line.isAskedFor = true;
-  return alike;
+  // An "m" is for minutes or megabytes.
+  const fitting = alike.filter(({ text }) => unit !== "m" || TIME.test(text) === TIME.test(request));
+  for (const line of fitting) line.isAskedFor = true;
+  return fitting;
 }
 
 /** The matches with what gives them their sense, and the end of the file, where a new line would go. */

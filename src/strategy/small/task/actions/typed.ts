@@ -12,6 +12,7 @@ type Rule = (command: string, dialogue: Dialogue) => string | undefined;
 
 const READS = /^(?:cat|grep|jq|awk|cut) /;
 const EDITS_BLIND = /^(?!.*&&)(?:sed|awk|cut|jq|tr|echo|printf) |^(?:cat|grep) .*\.[ct]sv.* > |^sort .*\.[ct]sv/;
+const SED_IN_FOLDER = /^sed -i 's\/([\w -]+)\/([\w -]+)\/g?' ([\w-]+)\/[\w.-]+(?: \3\/[\w.-]+)+$/;
 const ASKS_VERSION = /^[\w.-]+ (?:-[vV]|-?-?version)\b/;
 
 const FOR_CHANGES: readonly Rule[] = [editedBlind, toBeUpdated, listPassedOver];
@@ -39,11 +40,11 @@ export function beforeEdit(command: string): [before: string, rest: string] | un
   return at > 0 && !/\b(?:cd|do|then)\b|[$(]/.test(before) ? [before, command.slice(at + " && ".length)] : undefined;
 }
 
-/** It puts one of the request's texts for another in several files, and lists only some of those that have it. */
+/** It puts one of the request's texts for another in a folder that is named, and lists only some of the files there. */
 function spreadOver(command: string | undefined, { brief }: Dialogue): Replacement | undefined {
-  const [, old = "", changed = ""] =
-    /^sed -i 's\/([\w -]+)\/([\w -]+)\/g?' [\w./-]+(?: [\w./-]+)+$/.exec(command ?? "") ?? [];
-  return old && brief.includes(old) && brief.includes(changed) ? { old, new: changed } : undefined;
+  const [, old = "", changed = "", folder = ""] = SED_IN_FOLDER.exec(command ?? "") ?? [];
+  const isAsked = old && [old, changed].every((text) => brief.includes(text)) && brief.split(" ").includes(folder);
+  return isAsked ? { old, new: changed } : undefined;
 }
 
 function lookedUp(command: string, kind: Kind, dialogue: Dialogue): string | undefined {

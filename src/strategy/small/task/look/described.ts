@@ -67,7 +67,7 @@ export function described(phrase: string, survey: Survey, target?: string): Desc
     phrase
       .replace(/\b(?:(?:this|the|my|our) (?:project|repo|repository)|on (?:this|the|my|our) (?:web)?site)\s*$/i, "here")
       .replace(CUT_SHORT, "unfinished")
-      .replace(/["']?\((\d)\)["']? (?:copies|files|ones)\b/i, '"*($1)*" files')
+      .replace(/["']?\((\d)\)["']? (?:copies|files|ones)\b/i, '"*($1).*" files')
       .replace(/\brotated ((?:\w+ )?)logs?\b/i, "$1*.log.*"),
   );
   const [wanted = "", spared, ...more] = rest.split(SPARING);

@@ -150,9 +150,8 @@ function ofFolder({ said, dialogue }: Asked): Pending | undefined {
   const [folder, ...more] = dialogue.survey.folders.filter(
     (one) => wordsIn(basename(one), words).length === words.length,
   );
-  const isAsked = /^(?:which|what|list|how many)\b/i.test(said) && !NEGATION.test(said) && words.length > 1;
-  if (!folder || more.length > 0 || !isAsked || /[_-]/.test(said)) return undefined;
-  return () => ({ show: `ls ${word(folder)}${asksHowMany(said) ? " | wc -l" : ""}`, none: NONE });
+  const isAsked = /^(?:which|what) [a-z]+ are [a-z]+$/i.test(said) && words.length === 2;
+  return folder && more.length === 0 && isAsked ? () => ({ show: `ls ${word(folder)}`, none: NONE }) : undefined;
 }
 
 /** By the files' lengths, as `ls` gives them, and not by the blocks that they take. */

@@ -1,12 +1,10 @@
 // Orders for files as wholes: to delete, move, copy, rename or pack them, and to make a folder for them.
-import { basename, dirname, extname, join, resolve } from "node:path";
-import { inspect } from "../../../../store/files.ts";
+import { basename, dirname, extname, join } from "node:path";
 import { folderToMake, NAME } from "../../steps.ts";
 import { word } from "../actions/commands.ts";
 import type { Dialogue, Plan } from "../dialogue.ts";
 import { LEFTOVER } from "../look/bearing.ts";
 import { bare, described, folderNamed } from "../look/described.ts";
-import { wordsIn, wordsOf } from "../look/words.ts";
 import { reachesSubfolders } from "../meaning.ts";
 import { type Asked, exists, filesMeant, making, onFiles, operands, type Pending, type Recipe } from "./recipe.ts";
 
@@ -25,25 +23,9 @@ const NEW_FOLDER = new RegExp(
 const NEW_FILE = /^(?:an? )?(?:new )?(?:file )?(?:called |named )?("[^"]+\.\w+"|'[^']+\.\w+'|[\w./-]*\.\w+)$/i;
 const PACK =
   /^(?:zip|tar|pack|archive|compress|bundle|put)(?: up)? (.+?)(?: up)? (?:into|to|as|in) (?:an? (?:\w+ ){0,2}(?:called|named) )?([\w./-]+\.(zip|tar\.gz|tgz|tar))$/i;
-const KEEP_NEWEST = [
-  /^(?:only |just )?keep (?:only |just )?the (?:(?<a>\d+) )?(?:newest|latest|last|most recent) (?:(?<b>\d+) )?(?<what>.+?),? (?:and )?(?:delete|remove|get rid of) (?:all )?the (?:rest|others|older ones)$/i,
-  /^(?:delete|remove) all (?:but|except) the (?:(?<a>\d+) )?(?:newest|latest|last|most recent) (?:(?<b>\d+) )?(?<what>.+)/i,
-  /^(?:delete|remove) (?:all )?(?:the )?(?:old(?:er)? )?(?<what>.+?),? (?:(?:but |and )?keep(?:ing)?|except|but) (?:only |just )?the (?:(?<a>\d+) )?(?:newest|latest|last|most recent)(?: (?<b>\d+)| ones?)?$/i,
-];
 const MODE = /^make (.+) (executable|read[- ]only)$/i;
 
-export const HANDLING: readonly Recipe[] = [
-  makeFolder,
-  keepNewest,
-  remove,
-  removeFolders,
-  empty,
-  pack,
-  toName,
-  toFolder,
-  changeMode,
-  gzip,
-];
+export const HANDLING: readonly Recipe[] = [makeFolder, remove, empty, pack, toName, toFolder, changeMode, gzip];
 
 function makeFolder({ said, dialogue }: Asked): Pending | undefined {
   const made = folderToMake(said);
@@ -70,34 +52,6 @@ function remove({ said, subject, dialogue }: Asked): Pending | undefined {
   return onFiles(meant, dialogue, (files, paths) =>
     isOnlyTidying && !paths.every((path) => LEFTOVER.test(path)) ? undefined : `rm ${files}`,
   );
-}
-
-/** Of a series, such as backups. A date in the names counts for more than the files' own, which a copy renews. */
-function keepNewest({ said, dialogue }: Asked): Pending | undefined {
-  const { a, b, what } = KEEP_NEWEST.map((wording) => wording.exec(said)?.groups).find(Boolean) ?? {};
-  const count = Number(a ?? b ?? (/\b(?:ones|(?:newest|latest|last|recent) \w+s)\b/i.test(said) ? 0 : 1));
-  if (!what || count === 0) return undefined;
-  const cwd = dialogue.turn.context.shell.cwd;
-  return onFiles(filesMeant(`all ${what}`, dialogue, { destroys: true }), dialogue, (_, paths) => {
-    if (new Set(paths.map((path) => path.replace(/\d+/g, "0"))).size > 1) return undefined;
-    const timeOf = (path: string): number => inspect(resolve(cwd, path))?.mtimeMs ?? 0;
-    const areDated = paths.every((path) => /(?<!\d[-_.]?)20\d\d[-_]?[01]\d/.test(basename(path)));
-    const row = areDated ? paths : paths.toSorted((one, other) => timeOf(one) - timeOf(other));
-    const older = row.slice(0, -count);
-    const isTied = !areDated && timeOf(older.at(-1) ?? "") === timeOf(row.at(-count) ?? "");
-    return older.length > 0 && !isTied ? `rm ${older.map(word).join(" ")}` : undefined;
-  });
-}
-
-/** Those of one name, such as `__pycache__`, of which the model sees only the first. */
-function removeFolders({ said, dialogue }: Asked): Pending | undefined {
-  const [, name = ""] =
-    /^(?:all )?(?:the )?(.+) (?:folders|directories|dirs)$/i.exec(DELETE.exec(said)?.[2] ?? "") ?? [];
-  const words = wordsOf(name);
-  const isWhole = words.length >= name.split(" ").length && !/^clea/i.test(said);
-  const same = dialogue.survey.folders.filter((one) => wordsIn(basename(one), words).length === words.length);
-  const isOneName = same.length > 1 && new Set(same.map((one) => basename(one))).size === 1;
-  return isWhole && isOneName ? () => ({ change: `rm -rf ${same.map(word).join(" ")}` }) : undefined;
 }
 
 function empty({ said, dialogue }: Asked): Pending | undefined {

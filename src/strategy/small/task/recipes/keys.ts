@@ -10,10 +10,10 @@ import type { Asked, Pending } from "./recipe.ts";
 const THINGS = /\b(?:keys?|strings?|(?:un)?translat\w+)\b/gi;
 const LACKING = /\b(?:missing|lack\w*|needs? translating|untranslated|not (?:\w+ )?(?:in|translated))\b/gi;
 const ASIDES = /\b(?:compare\w*|against|locales?|languages?|json|versions?|whats|yet|but)\b/gi;
-/** The program below takes a key from each line. */
+/** The program below takes a key from each line. An empty text counts as missing. */
 const NOT_BY_LINES = /\{ *"|\[\s*\{|", *"[^"]*" *:/;
 const PROGRAM = [
-  String.raw`/^[ \t]*".*" *:/ { key = above[depth + 0] $2; all[key]; has[FILENAME, key]; if ($0 ~ /[{][ \r]*$/) above[++depth] = key "." }`,
+  String.raw`/^[ \t]*".*" *:/ { key = above[depth + 0] $2; all[key]; if ($0 !~ /: *"",?[ \r]*$/) has[FILENAME, key]; if ($0 ~ /[{][ \r]*$/) above[++depth] = key "." }`,
   String.raw`/^[ \t]*[}]/ && depth { depth-- }`,
   'END { for (at = 1; at < ARGC; at++) for (key in all) if (!((ARGV[at], key) in has)) print ARGV[at], "lacks", key }',
 ].join(" ");
@@ -26,14 +26,13 @@ export function missingKeys({ said, dialogue }: Asked): Pending | undefined {
   });
   const words = wordsOf(said.replace(LACKING, " ").replace(THINGS, " ").replace(ASIDES, " "));
   const [first] = highest(objects, ({ path }) => wordsIn(withLanguage(path), words).length);
-  const like = objects.flatMap(({ path, keys }) =>
-    first &&
-    groupOf(path) === groupOf(first.path) &&
-    keys.filter((key) => first.keys.includes(key)).length * 2 > keys.length
-      ? path
-      : [],
-  );
-  if (like.length < 2 || wordsIn(like.map(withLanguage).join(" "), words).length < words.length) return undefined;
+  const like = dialogue.survey.paths.filter((path) => first && groupOf(path) === groupOf(first.path));
+  const isLike = (path: string): boolean => {
+    const [own, others] = [objects.find((one) => one.path === path)?.keys, first?.keys ?? []];
+    return !!own && own.filter((key) => others.includes(key)).length * 2 >= Math.min(own.length, others.length);
+  };
+  const isWhole = wordsIn(like.map(withLanguage).join(" "), words).length === words.length;
+  if (like.length < 2 || !like.every(isLike) || !isWhole) return undefined;
   const named = like.filter((path) => hasWord(withLanguage(basename(path, ".json")), words));
   const compared = `awk -F '"' ${quoted(PROGRAM)} ${(named.length > 1 ? named : like).sort().map(word).join(" ")}`;
   const only = named.length === 1 ? ` | grep -F -e ${quoted(`${named[0]} lacks`)}` : "";

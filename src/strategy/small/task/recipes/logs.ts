@@ -17,10 +17,9 @@ const FIELDS: readonly [name: RegExp, form: RegExp][] = [
 ];
 const ADDRESSES = String.raw`grep -oE '([0-9]{1,3}\.){3}[0-9]{1,3}'`;
 const SAVING = /^(?:save|write|put|export|extract) (.+?) (?:to|into|in) ([\w./-]+\.\w+)(?:,? one per line)?$/i;
-const TOP = /\b(?:most|top|busiest|worst)\b(?: (\d+)\b)?/i;
+const TOP = /\b(?:most|top|busiest|(?<=who'?s the )worst)\b(?: (\d+)\b)?/i;
 const BEYOND =
   /\b(?:not?|never|except|without|each|per|last|first|least|day|week|month|year|today|yesterday|when|average)\b/i;
-const MOST_RANKED = 20;
 const RUNS = /\br[au]n/i;
 const DISTINCT = /\b(?:different|distinct|unique)\b/i;
 /** Any log is about these. */
@@ -124,7 +123,7 @@ function pipelineFor(whole: string, { survey }: Asked["dialogue"]): string | und
       : name === FIELDS[0]?.[0] && ADDRESSES;
   if (!cut || places.size === 0) return undefined;
   const greps = patterns.map((pattern) => `grep -i -e ${quoted(pattern)}`);
-  const ranked = `sort | uniq -c | sort -rn | head -n ${isForEach ? MOST_RANKED : count}`;
+  const ranked = `sort | uniq -c | sort -rn${isForEach ? "" : ` | head -n ${count}`}`;
   const end = top || isForEach ? ranked : `sort -u${asksHowMany(said) ? " | wc -l" : ""}`;
   return [`cat ${word(log.path)}`, ...greps, cut, end].join(" | ");
 }

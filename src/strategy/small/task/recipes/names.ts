@@ -3,7 +3,7 @@ import { basename, dirname, extname, join } from "node:path";
 import { word } from "../actions/commands.ts";
 import type { Dialogue } from "../dialogue.ts";
 import { bare, folderNamed } from "../look/described.ts";
-import { TABLE } from "../look/survey.ts";
+import { groupOf, TABLE } from "../look/survey.ts";
 import { endingsIn } from "../meaning.ts";
 import { type Asked, exists, filesMeant, making, onFiles, operands, type Pending, type Recipe } from "./recipe.ts";
 
@@ -70,16 +70,18 @@ function changePrefix({ said, dialogue }: Asked): Pending | undefined {
 function numbered({ said, dialogue }: Asked): Pending | undefined {
   const [, phrase, start, digits = "", ending = ""] = NUMBERING.exec(said) ?? [];
   const renamed = (name: string, at: number): string =>
-    start +
-    String(at + 1).padStart(digits.length, "0") +
-    (extname(name).toLowerCase() === ending ? ending : extname(name));
-  return phrase ? renaming(`all ${phrase}`, renamed, dialogue) : undefined;
+    `${start}${String(at + 1).padStart(digits.length, "0")}${ending || extname(name)}`;
+  const isSeries = (paths: readonly string[]): boolean =>
+    new Set(paths.map((path) => groupOf(path).toLowerCase())).size === 1 &&
+    paths.every((path) => path.toLowerCase().endsWith(ending.toLowerCase()));
+  return phrase ? renaming(`all ${phrase}`, renamed, dialogue, isSeries) : undefined;
 }
 
 function renaming(
   phrase: string,
   renamed: (name: string, at: number) => string,
   dialogue: Dialogue,
+  mayRename = (_paths: readonly string[]): boolean => true,
 ): Pending | undefined {
   return onFiles(filesMeant(phrase, dialogue), dialogue, (_, found) => {
     const paths = found.toSorted((a, b) => a.localeCompare(b, "en", { numeric: true }));
@@ -94,7 +96,7 @@ function renaming(
         path !== paths[at] &&
         (isOtherCase(path, paths[at]) ? dialogue.survey.paths.includes(path) : exists(path, dialogue)),
     );
-    return new Set(targets).size === paths.length && !isTaken ? moves.join(" && ") : undefined;
+    return new Set(targets).size === paths.length && !isTaken && mayRename(paths) ? moves.join(" && ") : undefined;
   });
 }
 

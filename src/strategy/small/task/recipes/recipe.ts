@@ -4,6 +4,7 @@ import { basename, dirname, extname, resolve } from "node:path";
 import { inspect } from "../../../../store/files.ts";
 import { glob, word } from "../actions/commands.ts";
 import type { Dialogue, Plan } from "../dialogue.ts";
+import { originalOf } from "../look/bearing.ts";
 import { referredTo } from "../look/before.ts";
 import { described } from "../look/described.ts";
 import { groupOf } from "../look/survey.ts";
@@ -58,6 +59,7 @@ export function filesMeant(phrase: string, dialogue: Dialogue, { target = "", de
   const isMeant = (path: string): boolean =>
     own.has(path) &&
     dirname(path) !== target &&
+    (!/\bcopies\b/i.test(phrase) || own.has(originalOf(path) ?? path)) &&
     (!basename(path).startsWith(".") || /hidden/i.test(phrase) || isSpelt(basename(path).slice(1), phrase));
   return {
     isExact: files.isExact,

@@ -20,6 +20,7 @@ import { byDuration, logOrder, logQuestion, sumOfUnit } from "./logs.ts";
 import { NAMES } from "./names.ts";
 import type { Pending, Recipe, Subject } from "./recipe.ts";
 import { followRenaming } from "./references.ts";
+import { SERIES } from "./series.ts";
 import { SETTING_QUESTIONS, setVariable } from "./settings.ts";
 
 const FOR_QUESTIONS: readonly Recipe[] = [
@@ -46,6 +47,7 @@ const FOR_CHANGES: readonly Recipe[] = [
   followRenaming,
   ...NAMES,
   ...HANDLING,
+  ...SERIES,
 ];
 const ASIDES =
   /^please |,? (?:please|pls)\W*$|(?<=^(?:pack|zip|tar|copy|merge|combine) .*),? (?:but |and )?keep(?:ing)? the originals?\.?$|[.?!]$/gi;
