@@ -173,8 +173,9 @@ export function stepsSaid(start: string, request: string): string | undefined {
   const [line] = /^\s*Meaning: .*(?=\n)/.exec(start) ?? [];
   const meaning = meaningIn(line ?? "") ?? "";
   // A request that only names a thing asks for it.
-  const [, thing = ""] = /^(?:Set|Change|Update|Reset) (the (?!.* to )[a-z ]+)\.$/i.exec(meaning) ?? [];
-  if (thing.toLowerCase().endsWith(` ${request.toLowerCase()}`)) return `Meaning: What is ${thing}?`;
+  const [, thing = ""] = /^(?:Set|Change|Update|Reset|Schedule) ((?!.* to )[a-z' ]+)\.$/i.exec(meaning) ?? [];
+  if (` ${thing.toLowerCase().replaceAll("'", "")}`.endsWith(` ${request.toLowerCase().replaceAll("'", "")}`))
+    return `Meaning: What is ${thing}?`;
   const isMistaken = /\nChange/.test(start)
     ? onlyAsks(meaning)
     : /\n(?:Question|Count)/.test(start) && ordersChange(meaning);

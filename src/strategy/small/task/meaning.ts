@@ -127,6 +127,7 @@ export const onlyAdds: Test = says(
 export const wantsNoRepeats: Test = says(
   /\b(?:unique|distinct|de-?dup\w*|(?:no|without) (?:dupes|duplicates|repeats))\b/i,
 );
+export const ticksOff: Test = says(/^(?:(?:tick|check|cross) off\b|tick\b|mark\b.*\b(?:done|completed?|finished)\b)/i);
 /** Only a line of text can take the mark. */
 export const marksText: Test = says(
   /^(?:mark|tick|comment|uncomment)\b(?!.*\b(?:executable|read[- ]only|git|commit))/i,

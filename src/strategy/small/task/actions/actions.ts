@@ -53,8 +53,8 @@ export async function planFor(choice: Choice, dialogue: Dialogue): Promise<Plan>
   if (another) return "problem" in another ? another : edit([another.model], dialogue, another.path);
   if (choice.action === "search") return searchFor(choice.text, choice.kind, dialogue);
   if (choice.action === "replace") {
-    // "Set the log level to info" puts no word in another's place.
-    if (/^set\b/i.test(goal)) return edit(unlogged(dialogue), dialogue);
+    // Neither "set the log level to info" nor "remove Ben" puts a word in another's place.
+    if (/^(?:set|remove|delete|drop)\b/i.test(goal)) return edit(unlogged(dialogue), dialogue);
     const paths = await holdersMeant(choice, dialogue);
     return typeof paths === "string"
       ? { problem: paths }

@@ -145,8 +145,12 @@ async function deleteRows(sql: string, table: PlainTable, dialogue: Dialogue): P
   return left > 1 ? writeBackCommand(awk, table.path) : undefined;
 }
 
-function testAsked(where: string, table: PlainTable, dialogue: Dialogue): Promise<string | undefined> {
-  return testFor(forTables(where, table, false), table, dialogue);
+/** Where no row fits the request, the model takes the key of the one that it was shown. */
+async function testAsked(where: string, table: PlainTable, dialogue: Dialogue): Promise<string | undefined> {
+  const [, key = ""] = /^\S+ = '([^']*\d[^']*)'$/.exec(where) ?? [];
+  const rows = table.rows.filter((row) => key && row.includes(key));
+  const isStray = key && !hasWord(rows.join(" "), dialogue.words) && !/\b(?:last|latest)\b/i.test(dialogue.goal);
+  return isStray ? undefined : testFor(forTables(where, table, false), table, dialogue);
 }
 
 function dropColumn(sql: string, table: PlainTable, { words }: Dialogue): string | undefined {

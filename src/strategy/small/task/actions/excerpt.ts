@@ -31,7 +31,9 @@ export function excerptOf(paths: readonly string[], dialogue: Dialogue): Line[] 
   const found = paths.filter((path) => hasWord(survey.texts.get(path)?.text ?? "", own));
   if ((paths.length === 1 ? paths : found).some(isCut)) return undefined;
   // A step such as "make the page match" has its words in the steps before.
-  const words = found.length > 0 ? own : wordsOf(request);
+  const beyondName = own.filter(({ pattern }) => !paths.every((path) => pattern.test(path)));
+  const hasOwn = found.some((path) => hasWord(survey.texts.get(path)?.text ?? "", beyondName));
+  const words = hasOwn || (found.length > 0 && !/\b(?:it|them)\b/.test(dialogue.goal)) ? own : wordsOf(request);
   const every = paths.flatMap((path) => linesOf(path, words, dialogue));
   const all = every.filter(({ text }) => isShown(text, dialogue));
   const telling = words.filter(({ pattern }) => !paths.every((path) => pattern.test(path)));

@@ -1,10 +1,10 @@
 // Edits that only put a mark on a line, take it off or throw a switch. Asked to write the line anew, a small model puts
 // the mark in the wrong place or on its neighbours too, and deletes a setting that it was to turn off.
 import { extname } from "node:path";
+import { ticksOff } from "../meaning.ts";
 import type { Line } from "./excerpt.ts";
 import type { Change } from "./rewrite.ts";
 
-const TICKS = /^(?:(?:tick|check|cross) off\b|tick\b|mark\b.*\b(?:done|completed?|finished)\b)/i;
 const SWITCHES = /^(?:(?:en|dis)able|(?:turn|switch) (?:on|off) |(?:turn|switch) .* (?:on|off)\.?$)/i;
 /** Each setting as it is off and on. */
 const STATES = ["false true", "False True", "off on", "no yes"].map((pair) => pair.split(" "));
@@ -18,7 +18,7 @@ export function marking(wordings: readonly string[], lines: readonly Line[]): Ch
   const says = (pattern: RegExp): boolean => wordings.some((wording) => pattern.test(wording));
   const marked = (text: string, ending: string): string => {
     const sign = SLASHES.test(ending) ? "//" : (OTHER_SIGNS[ending] ?? "#");
-    if (says(TICKS)) return text.replace(/^(\s*[-*]) \[ \]/, "$1 [x]");
+    if (wordings.some(ticksOff)) return text.replace(/^(\s*[-*]) \[ \]/, "$1 [x]");
     if (says(SWITCHES)) return switched(text, !says(/^disable|\boff\b/i));
     if (UNFIT.test(ending)) return text;
     // Prose stays a comment.

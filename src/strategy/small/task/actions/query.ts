@@ -20,12 +20,15 @@ import {
   runQuery,
   type Tables,
   tablesFor,
+  valuesMeant,
 } from "./tables.ts";
 
 /** Names of columns that SQL has its own use for. The model writes those uses in capitals. */
 const KEYWORD =
   /^(?:[Ff]rom|[Tt]o|[Oo]rder|[Tt]able|[Gg]roup|[Ii]ndex|[Ww]hen|[Ww]here|[Cc]heck|[Ll]imit|[Cc]ase|[Dd]efault|[Ss]et|[Ii]n|[Oo]n|[Vv]alues|[Tt]ransaction|[Rr]eferences)$/;
 
+const ALL_PARTS =
+  / (?:across|in|over|for|from) (?:all|both)(?: the)?(?: \w+)? (?:months|years|quarters|weeks|files|csvs)\b/i;
 const TRIES = 2;
 const MOST_LABELS = 2;
 /** The model takes these functions from other dialects. */
@@ -45,10 +48,13 @@ export async function query(path: string, kind: Kind | undefined, dialogue: Dial
   const grammar = String.raw`root ::= "SELECT " ([^F\n] | ${oneOf(["IF", ...sample.columns])})+ " FROM " (${oneOf(names)}) ([ ;] [^\n]*)?`;
   const outlines = others.flatMap((other) => [
     `${tableNameOf(other.path)}: ${other.sample.columns.join(", ")}`,
+    ...valuesMeant(other.sample, dialogue).filter(() => other.link && other.hasValue),
     ...(other.link ? [`Join on ${other.link.join(" = ")}`] : []),
   ]);
+  // Its one table stands for all the like ones, and told of them it would join them.
+  const question = tables.alike.length > 0 ? dialogue.wording.replace(ALL_PARTS, "") : dialogue.wording;
   const asking = (shown: readonly string[]): string[] => [
-    queryingText([describe(path, sample, dialogue), ...shown].join("\n"), dialogue.wording),
+    queryingText([describe(path, sample, dialogue), ...shown].join("\n"), question),
   ];
   let [said, least] = [asking(outlines), dialogue.isGuessing ? SURE / 3 : DOUBTFUL];
   for (let tries = 1; ; tries++) {
@@ -148,6 +154,8 @@ function shapedFor(goal: string, sql: string): string {
     "SELECT $2",
   );
   const [, column] = /^SELECT (?:DISTINCT )?(\w+) FROM /i.exec(whole) ?? [];
+  if (column && /^how much\b.*\b(?:spen[dt]|pa(?:y|id)|earn)/i.test(goal) && !/ (?:LIMIT|GROUP|DISTINCT) /.test(whole))
+    return whole.replace(column, `SUM(${column})`);
   const isListed = column && (/DISTINCT|GROUP BY/i.test(whole) || /^(?:id|name)$/i.test(column));
   return asksHowMany(goal) && (isListed || whole.startsWith("SELECT * ")) ? `SELECT COUNT(*) FROM (${whole})` : whole;
 }

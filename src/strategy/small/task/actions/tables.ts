@@ -16,7 +16,7 @@ export interface Tables {
   sample: Table;
   /** With the same columns. */
   alike: string[];
-  others: { path: string; sample: Table; alike: string[]; link?: [string, string] }[];
+  others: { path: string; sample: Table; alike: string[]; link?: [string, string]; hasValue: boolean }[];
 }
 
 export type Query = { path: string; sql: string; with?: string[]; limit?: number };
@@ -42,14 +42,30 @@ export async function tablesFor(path: string, dialogue: Dialogue): Promise<Table
   const isWanted = ([other, { text }]: (typeof beside)[number]): boolean =>
     hasWord(basename(other), unmet) || hasWord(headOf(other, text), lacking);
   const originals = beside.filter(([other]) => !isSpareCopy(other, survey.paths, request));
-  const wanted = isGuess ? originals.slice(0, MOST_RIVALS) : originals.filter(isWanted).slice(0, 1);
+  // In "the phone of whoever sells the oats", only a cell of another table leads to it.
+  const hasCell = ([, { text }]: (typeof beside)[number]): boolean =>
+    text.split(/[,;\t\r\n]/).some((cell) => /^\p{L}+$/u.test(cell) && hasWord(cell, lacking));
+  const byName = originals.filter(isWanted);
+  const byCell = originals.filter(hasCell).toSorted(([a], [b]) => a.length - b.length);
+  const wanted = isGuess
+    ? originals.slice(0, MOST_RIVALS)
+    : byName.length > 0
+      ? byName.slice(0, 1)
+      : byCell.slice(0, MOST_RIVALS);
   const others: Tables["others"] = [];
   for (const [other] of wanted) {
     const its = await sampleOf(other, dialogue);
     if (typeof its === "string") continue;
     const link = isGuess ? undefined : linkBetween(path, sample, other, its);
     if (!link && !isGuess && !hasWord(basename(other), unmet)) continue;
-    others.push({ path: other, sample: its, alike: isGuess ? [] : tablesLike(other, dialogue), link });
+    others.push({
+      path: other,
+      sample: its,
+      alike: isGuess ? [] : tablesLike(other, dialogue),
+      link,
+      hasValue: byName.length === 0,
+    });
+    if (!isGuess) break;
   }
   return { path, sample, alike, others };
 }
@@ -132,16 +148,9 @@ function linkBetween(path: string, table: Table, otherPath: string, other: Table
 }
 
 /** A row shows the form of the values, and those that the request has a word of show how they are spelt. */
-export function describe(
-  path: string,
-  table: Table,
-  { coaching, words }: Dialogue,
-  shown = table.rows.slice(0, 1),
-): string {
-  const named = valuesOf(table).flatMap(({ name, values }) => {
-    const meant = values.filter((value) => hasWord(value, words));
-    return meant.length > 0 && meant.length <= MOST_VALUES ? `${name} is one of: ${meant.join(", ")}` : [];
-  });
+export function describe(path: string, table: Table, dialogue: Dialogue, shown = table.rows.slice(0, 1)): string {
+  const { coaching } = dialogue;
+  const named = valuesMeant(table, dialogue);
   const gaps = table.columns.filter((_, at) => table.rows.some((row) => row[at] === "" || row[at] === "NULL"));
   const notes = named.length > 0 ? named : gaps.map((name) => `${columnName(name)} may be ''`);
   const lines = [
@@ -154,6 +163,16 @@ export function describe(
     `${tableNameOf(path)}: ${table.columns.map(columnName).join(", ")}`,
     ...lines.filter((line) => !coaching.place.holdsSecret(line)),
   ].join("\n");
+}
+
+/** A line for each column that has values with a word of the request. */
+export function valuesMeant(table: Table, { coaching, words }: Dialogue): string[] {
+  return valuesOf(table)
+    .flatMap(({ name, values }) => {
+      const meant = values.filter((value) => hasWord(value, words));
+      return meant.length > 0 && meant.length <= MOST_VALUES ? `${name} is one of: ${meant.join(", ")}` : [];
+    })
+    .filter((line) => !coaching.place.holdsSecret(line));
 }
 
 /** The columns with few values. They are for a second try, as the model filters by whatever it is shown. */

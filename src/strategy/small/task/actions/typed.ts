@@ -3,6 +3,7 @@ import { basename } from "node:path";
 import type { Choice, Kind } from "../choice.ts";
 import type { Dialogue } from "../dialogue.ts";
 import { TABLE } from "../look/survey.ts";
+import { highest, wordsIn, wordsOf } from "../look/words.ts";
 import { asksToSee, isAboutProject, onlyAdds } from "../meaning.ts";
 import { anotherLike } from "./another.ts";
 import { type Replacement, replacementFor } from "./replacement.ts";
@@ -15,7 +16,7 @@ const EDITS_BLIND = /^(?!.*&&)(?:sed|awk|cut|jq|tr|echo|printf) |^(?:cat|grep) .
 const SED_IN_FOLDER = /^sed -i 's\/([\w -]+)\/([\w -]+)\/g?' ([\w-]+)\/[\w.-]+(?: \3\/[\w.-]+)+$/;
 const ASKS_VERSION = /^[\w.-]+ (?:-[vV]|-?-?version)\b/;
 
-const FOR_CHANGES: readonly Rule[] = [editedBlind, toBeUpdated, listPassedOver];
+const FOR_CHANGES: readonly Rule[] = [editedBlind, toldAsNews, toBeUpdated, listPassedOver];
 
 export function asTyped(choice: Choice, dialogue: Dialogue): Choice {
   const { kind } = choice;
@@ -63,6 +64,13 @@ function editedBlind(command: string, dialogue: Dialogue): string | undefined {
   return EDITS_BLIND.test(command) ? onlyTextIn(command, dialogue) : undefined;
 }
 
+/** "The class moved to room 4" is to be written down, and no file is to move. */
+function toldAsNews(command: string, { survey, brief }: Dialogue): string | undefined {
+  const isMistaken = /^(?:mkdir .*&& )?mv /.test(command) && /^(?:\S+ ){1,4}moved to\b(?!.*\bmove\b)/i.test(brief);
+  const words = wordsOf(brief);
+  return isMistaken ? highest([...survey.texts], ([, { text }]) => wordsIn(text, words).length)[0]?.[0] : undefined;
+}
+
 function toBeUpdated(_command: string, { survey, goal }: Dialogue): string | undefined {
   return [...survey.texts.keys()].find((path) => goal.toLowerCase().startsWith(`update ${path.toLowerCase()} `));
 }
@@ -77,6 +85,8 @@ function listPassedOver(command: string, { survey, goal }: Dialogue): string | u
 
 function onlyTextIn(command: string, { survey }: Dialogue): string | undefined {
   const operands = new Set(command.split(/[\s"'<>]+/).map((part) => part.replace(/^\.\//, "")));
-  const [only, ...more] = [...survey.texts.keys()].filter((path) => operands.has(path));
+  const [only, ...more] = [...survey.texts.keys()].filter(
+    (path) => operands.has(path) || (path.includes(" ") && command.includes(path)),
+  );
   return more.length === 0 ? only : undefined;
 }

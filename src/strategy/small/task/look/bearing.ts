@@ -20,6 +20,7 @@ export const LOG = /\.log\b/;
 export const ENV_TEMPLATE = /\.env\.(?:example|sample|template|dist)$/;
 /** The name of what is to be made, which says nothing of where to look. */
 export const TARGET = /(?<=\b(?:to|into|as) )[\w/-]+\.[a-z][\w.]*\w/g;
+const OLD_TABLE = /^(?:old|archive)\/.*\.[ct]sv$/i;
 /** Files with a conventional name, and the words in which people speak of what they hold. */
 const TOPICS: readonly [name: RegExp, words: string][] = [
   [/^\.(?:nvmrc|node-version)$/, "node version"],
@@ -79,13 +80,17 @@ export function originalOf(path: string): string | undefined {
   return original === path ? undefined : original;
 }
 
-/** Its name marks it as a copy or an earlier state of another of the files, and the request does not speak of such. */
+/** Its name or its folder's marks it as a copy or an earlier state of another of the files, and the request does not speak of such. */
 export function isSpareCopy(path: string, paths: readonly string[], request = ""): boolean {
   const original =
     originalOf(path) ?? path.replace(/(?:[ _.-]| ?\()(?:copy|old|bak|backup|orig(?:inal)?)\)?(?=\.\w+$)/i, "");
-  return (
-    original !== path && paths.includes(original) && !/\b(?:cop[yi]|old|bak|back ?up|orig|dup)|\(\d/i.test(request)
-  );
+  const isOutdated =
+    OLD_TABLE.test(path) &&
+    !/\b(?:19|20)\d\d\b|archiv|last year|\bever\b/i.test(request) &&
+    !request.includes(basename(path, extname(path))) &&
+    paths.some((other) => extname(other) === extname(path) && !OLD_TABLE.test(other));
+  const isSpare = isOutdated || (original !== path && paths.includes(original));
+  return isSpare && !/\b(?:cop[yi]|old|bak|back ?up|orig|dup)|\(\d/i.test(request);
 }
 
 export function isNamedIn(request: string, path: string): boolean {

@@ -4,19 +4,11 @@ import { basename, dirname, extname, join } from "node:path";
 import { glob, word } from "../actions/commands.ts";
 import type { Kind } from "../choice.ts";
 import type { Dialogue } from "../dialogue.ts";
-import {
-  aggregates,
-  asksHowMany,
-  asksWhyFailed,
-  endPicked,
-  isForAll,
-  picksOne,
-  savesApart,
-  setsValue,
-} from "../meaning.ts";
-import { ENV_TEMPLATE, isNamedIn, isSpareCopy, LOG } from "./bearing.ts";
+import { aggregates, endPicked, isForAll, picksOne } from "../meaning.ts";
+import { ENV_TEMPLATE, isSpareCopy } from "./bearing.ts";
+import { insteadOf } from "./mistaken.ts";
 import { groupOf, type Survey, TABLE } from "./survey.ts";
-import { hasWord, highest, wordsIn, wordsOf } from "./words.ts";
+import { highest, wordsIn } from "./words.ts";
 
 const MOST_NAMED = 3;
 /** So many lines of one shape are records, which are for a command to go through. */
@@ -65,20 +57,8 @@ export function scopeOf(chosen: string, kind: Kind | undefined, dialogue: Dialog
   const isGroup = groups.has(chosen);
   const subject = kind === "Change" && subjectOf(dialogue);
   if (subject) return [subject];
-  // A script that is added to a Node project is a line of its package.json.
-  if (
-    kind === "Change" &&
-    /^add (?:an? )?(?:new )?(?:\S+ ){0,2}script\b(?! tag)(?!.*\b(?:to|in) (?!package))/i.test(goal) &&
-    texts.has("package.json")
-  )
-    return ["package.json"];
-  const elsewhere = kind === "Change" && !savesApart(goal) && whereEdited(groups.get(chosen) ?? [chosen], dialogue);
-  if (elsewhere) return [elsewhere];
-  const log =
-    asksWhyFailed(goal) && !LOG.test(chosen) && survey.likely.find((path) => LOG.test(path) && !seen.has(path));
-  if (log) return [log];
-  const recurring = !isGroup && asksHowMany(goal) && !TABLE.test(chosen) && whereCounted(chosen, dialogue);
-  if (recurring) return [recurring];
+  const other = insteadOf(chosen, kind, dialogue);
+  if (other) return [other];
   if (!isGroup && (!texts.has(chosen) || dialogue.request.includes(basename(chosen)))) return [chosen];
   if (
     best &&
@@ -134,50 +114,11 @@ export function withLikeFiles(paths: readonly string[], { brief, survey: { texts
   return [...texts].flatMap(([one, { text }]) => (dirname(one) === dirname(path) && text.includes(literal) ? one : []));
 }
 
-/** Nobody edits a log, or a file that has only a figure of the request where another has its words. */
-function whereEdited(chosen: readonly string[], { survey, words, goal, brief }: Dialogue): string | undefined {
-  const names = words.filter(({ text }) => /\p{L}/u.test(text));
-  const isLog = (path: string): boolean =>
-    LOG.test(path) && (setsValue(goal) || !/\blogs?\b|errors?\b/i.test(`${brief} ${goal}`));
-  const bears = (path: string): boolean => !isLog(path) && hasWord(`${path}\n${survey.texts.get(path)?.text}`, names);
-  const isMistaken = chosen.every(
-    (path) => !isNamedIn(brief, path) && (isLog(path) || (setsValue(goal) && !bears(path))),
-  );
-  if (isMistaken) return [...survey.texts.keys()].find(bears);
-  // The model's English may name another table than the user has.
-  const [only = "", ...more] = chosen;
-  const typed = wordsOf(brief);
-  const tables = TABLE.test(only) && more.length === 0 ? (survey.groups.get(groupOf(only)) ?? []) : [];
-  const [named, ...rivals] = highest(tables, (path) => wordsIn(basename(path), typed).length);
-  return rivals.length === 0 && named !== only && hasWord(basename(only), words) && /\d/.test(basename(only))
-    ? named
-    : undefined;
-}
-
 /** The file of secrets for which a template stands, as the model can see only the template. */
 export function envFileFor(path: string, { survey, brief, goal }: Dialogue): string | undefined {
   const isMeant =
     !ENV_TEMPLATE.test(path) || /example|sample|template|\.dist\b/i.test(`${brief} ${goal.replace(path, "")}`);
   return isMeant ? undefined : survey.envFiles.find((one) => one === join(dirname(path), ".env"));
-}
-
-/** What is counted recurs. Where the chosen file has no such word on two lines, a log or a table that has is meant. */
-function whereCounted(chosen: string, { survey, words, request, isShort }: Dialogue): string | undefined {
-  const recurringIn = (path: string): number => {
-    const lines = survey.texts.get(path)?.text.split("\n") ?? [];
-    return words.filter(({ pattern }) => lines.filter((line) => pattern.test(line)).length > 1).length;
-  };
-  if (
-    !isShort ||
-    recurringIn(chosen) > 0 ||
-    request.includes(basename(chosen)) ||
-    wordsIn(chosen, words).length === words.length
-  )
-    return undefined;
-  const records = [...survey.texts.keys()].filter(
-    (path) => (TABLE.test(path) || path.endsWith(".log")) && recurringIn(path) > 0,
-  );
-  return highest(records, recurringIn)[0];
 }
 
 /** Of the files that could answer a question, those that have most of its words. */

@@ -48,6 +48,9 @@ function otherKind({ answer }: Reading, { goal }: Dialogue): string | false {
 }
 
 function byEye({ text }: Reading, { goal }: Dialogue): string | false {
+  const [, table] = /^(?:\.\/)?(\S+\.[ct]sv):\d+:/m.exec(text) ?? [];
+  if (table && /\b(?:cheap|dear|high|low|bigg|larg|small|heavi)est\b|\bmost (?!recent)/i.test(goal))
+    return `Those are only some rows. Look in ${table}.`;
   return /\baverage\b/i.test(goal) && !/\b(?:average|avg|mean)/i.test(text) && "Work the average out with a command.";
 }
 
