@@ -23,6 +23,7 @@ const EXTENSIONS: Record<string, string> = { python: "py", markdown: "md", javas
 const KIND_OF_FILE =
   /\b(php|java|html|css|csv|json|xml|pdf|jpg|png|mp3|sql|txt|python|markdown|javascript|ruby|rust) (?:source )?files\b/gi;
 const SPARES = /\b(?:except|excluding|other than|apart from|but not|not named)\b/i;
+const SPARES_AGE = new RegExp(`${SPARES.source}[^,.]*${AGE.source}`, "i");
 const NEGATES =
   /!|\^|\b(?:not|prune|exclude|ignore|hide|complement)\b| -[a-zA-Z]{0,2}[vILc]|\b(?:tail|head|sed|awk|cut)\b/;
 const ASKS_DELETION = /^(?:recursively )?(?:remove|delete)s? (?:\S+ ){0,4}?(?:files|folders|directories)\b/i;
@@ -52,9 +53,10 @@ export function conditionProblems(command: string, task: string): string[] {
     .filter(
       (extension) => /^(?:find|grep|ls|rm|cp|mv|chmod) /.test(command) && !command.toLowerCase().includes(extension),
     );
+  const isByAge = SPARES_AGE.test(task) && / -[mac](?:time|min) /.test(command);
   return [
     ...ignored.map((extension) => `The command must use *.${extension}.`),
-    ...(SPARES.test(task) && !NEGATES.test(command) ? ["The command must leave out the exception."] : []),
+    ...(SPARES.test(task) && !NEGATES.test(command) && !isByAge ? ["The command must leave out the exception."] : []),
     ...(ASKS_DELETION.test(task) && !DELETES.test(command) ? ["The command must delete them."] : []),
     ...(WHOLE_TREE.test(task) && ONE_LEVEL.test(command) ? ["The command must use find, to reach subfolders."] : []),
     ...(ECHOED_PATH.test(command) && !ABOUT_A_NAME.test(task.replace(/\S*\/\S+/g, ""))
@@ -112,7 +114,7 @@ export function minutesIn(amount: string | undefined, unit = ""): number {
 export function ageAsked(task: string): { minutes: number; older: boolean } | undefined {
   const [age, ...more] = task.matchAll(AGE);
   if (!age || more.length > 0 || !(OLDER.test(task) || NEWER.test(task))) return undefined;
-  return { minutes: minutesIn(age[1], age[2]), older: OLDER.test(task) };
+  return { minutes: minutesIn(age[1], age[2]), older: OLDER.test(task) !== SPARES_AGE.test(task) };
 }
 
 /** The test for the request's one age, where the one age test of a `find` has another unit or direction. */

@@ -138,8 +138,13 @@ export class Chooser {
       return chosenByCode({ kind: "Question", action: "open", path, ...(command && { settled: true }) });
     }
     // Its command was a guess, and it would mend that into another.
-    const isLost = command && failed.kind !== "Change" && dialogue.isShort && dialogue.sureness < DOUBTFUL;
-    const source = isLost && understood && coaching.levers.actions && otherSource(command, dialogue);
+    const isLost =
+      writer &&
+      failed.action !== "recipe" &&
+      failed.kind !== "Change" &&
+      dialogue.isShort &&
+      dialogue.sureness < DOUBTFUL;
+    const source = isLost && understood && coaching.levers.actions && otherSource(command ?? "", dialogue);
     if (source) {
       dialogue.isGuessing = true;
       return chosenByCode({ kind: "Question", action: "open", path: source, settled: true });

@@ -18,7 +18,7 @@ import { asTyped, beforeEdit } from "./actions/typed.ts";
 import { type Kind, nameOf } from "./choice.ts";
 import { Chooser, type Chosen, type Standing } from "./chooser.ts";
 import { Dialogue, DOUBTFUL, GLIMPSE, GUESS, SURE, type Writer } from "./dialogue.ts";
-import { after, valueIn } from "./look/before.ts";
+import { after, afterListing, valueIn } from "./look/before.ts";
 import { likelyFiles, subjectOf } from "./look/scope.ts";
 import { hasWord } from "./look/words.ts";
 import { likelyText, nextText, requestText } from "./prompt.ts";
@@ -300,7 +300,9 @@ class Work {
   async #answer(step: Step, tried: string, path?: string): Promise<Progress> {
     if (step.status !== "done") return this.#setback(step, tried);
     if (this.#later.length > 0 && !path) {
-      if (!step.command) this.#takeNote(pathsIn(this.dialogue.goal));
+      const { dialogue } = this;
+      if (step.command) dialogue.before = afterListing(dialogue.before, step.command.excerpt, dialogue.survey);
+      else this.#takeNote(pathsIn(dialogue.goal));
       return { type: "part", output: shorten(step.output, GLIMPSE) };
     }
     const found = await answerFrom(step.output, path, this.dialogue);

@@ -6,7 +6,7 @@ import { answerNudge, outputText } from "../../prompt.ts";
 import { wantsWords } from "../../wording.ts";
 import { oneOf, wordsStart } from "../choice.ts";
 import { type Dialogue, DOUBTFUL, SURE } from "../dialogue.ts";
-import { hasWord, linesWith, type Word, wordsIn, wordsOf } from "../look/words.ts";
+import { hasWord, type Word, wordsIn, wordsOf } from "../look/words.ts";
 import { asksForList, asksForSum, asksHowMany, asksWhy } from "../meaning.ts";
 import { addingText, READER, readingText } from "../roles.ts";
 import { flawOf, NOT_SAID } from "../trial/answers.ts";
@@ -50,7 +50,9 @@ async function lookUp(text: string, path: string, dialogue: Dialogue): Promise<F
   const problem = flawOf({ answer, text, path }, dialogue);
   if (problem) return { problem };
   // A count is stated beside what it counts, or else the model has counted by eye.
-  const stated = asksHowMany(goal) ? (linesWith(words, text.split("\n")).join("\n").match(FIGURE) ?? []) : [material];
+  const [, unit = "\n"] = /^how many (day|week|month|year)s\b/i.exec(goal) ?? [];
+  const beside = text.split("\n").filter((line) => hasWord(line, words) || line.toLowerCase().includes(unit));
+  const stated = asksHowMany(goal) ? (beside.join("\n").match(FIGURE) ?? []) : [material];
   const known = new Set(`${stated.join(" ")} ${request}`.match(/\d+/g)?.map(Number));
   const figures = answer.replace(/^\s*\d+\. /gm, "").match(/\d+/g) ?? [];
   const figure = figures.find((digits) => !known.has(Number(digits)));

@@ -38,13 +38,15 @@ export async function edit(paths: readonly string[], dialogue: Dialogue, copy?: 
   const rewrite = String.raw`"${FENCE}\n" ([^\n\x60] [^\n]* "\n"){0,${lines.length + SPARE_LINES}} "${FENCE}"`;
   let grammar = filter ? `${filter.grammar} | ${rewrite}` : `root ::= ${rewrite}`;
   let asked = editingText(name, lines.map(({ text }) => text).join("\n"), dialogue.wording);
+  // It is the copy that is added, and its lines are to change.
+  const ofLines = copy ? { request: dialogue.request, words: dialogue.words, goal: "", wording: "" } : dialogue;
   for (let tries = 1; ; tries++) {
     const reply = await dialogue.ask(asked, { grammar, temperature: 0, wordy: true });
     const written = reply.startsWith("$ ") && filter?.commandIn(reply);
     if (written && filter) return { written, writer: filter };
     const [, text] = REWRITE.exec(reply) ?? [];
     const rewritten = text?.split("\n").filter((line) => line.trim()) ?? lines.map((line) => line.text);
-    const { changes: given, others } = await changesIn(rewritten, lines, dialogue);
+    const { changes: given, others } = await changesIn(rewritten, lines, ofLines);
     const changes = whereItIs(given, dialogue) ?? given;
     // It has set out to sort or reshape the whole file, which it cannot do by eye.
     const isOfAll = others > (changes.length > 0 ? 1 : 0);

@@ -38,7 +38,7 @@ export function excerptOf(paths: readonly string[], dialogue: Dialogue): Line[] 
   const all = every.filter(({ text }) => isShown(text, dialogue));
   const telling = words.filter(({ pattern }) => !paths.every((path) => pattern.test(path)));
   const byWords = bestMatches(all, telling.length > 0 ? telling : words);
-  const matches = byWords.length > 0 ? byWords : withSameUnit(all, dialogue.brief);
+  const matches = byWords.length > 0 ? withSecond(byWords, all, dialogue) : withSameUnit(all, dialogue.brief);
   const best = matches.find(({ isBest }) => isBest)?.text ?? "";
   const shown = new Set(all);
   const unseen = every.filter((line) => !shown.has(line)).map(({ text }) => text);
@@ -87,6 +87,13 @@ function bestMatches(lines: readonly Line[], words: readonly Word[]): Line[] {
   const within = (share: number): Line[] => lines.filter((_, at) => best > 0 && (scores[at] ?? 0) >= best * share);
   for (const line of within(1)) line.isBest = true;
   return within(0.3).length <= FEW_MATCHES ? within(0.3) : within(0.6);
+}
+
+/** In "depth 3 and dpi 72", the second setting has fewer words than the first, and is wanted as much. */
+function withSecond(matches: readonly Line[], lines: readonly Line[], { brief }: Dialogue): Line[] {
+  const [, name = ""] = /\band (?:the )?([\w.-]+) (?:to )?\S+$/i.exec(brief) ?? [];
+  const [only, ...more] = lines.filter(({ text }) => hasWord(/^[^:=]*[:=]/.exec(text)?.[0] ?? "", wordsOf(name)));
+  return lines.filter((line) => matches.includes(line) || (line === only && more.length === 0));
 }
 
 /** A setting may have none of the user's words for it, but its value has the unit of the new one. */

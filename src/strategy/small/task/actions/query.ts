@@ -56,7 +56,7 @@ export async function query(path: string, kind: Kind | undefined, dialogue: Dial
   const asking = (shown: readonly string[]): string[] => [
     queryingText([describe(path, sample, dialogue), ...shown].join("\n"), question),
   ];
-  let [said, least] = [asking(outlines), dialogue.isGuessing ? SURE / 3 : DOUBTFUL];
+  let [said, least] = [asking(outlines), DOUBTFUL];
   for (let tries = 1; ; tries++) {
     const reply = await dialogue.consult(QUERIER, said, grammar);
     const isGuess = dialogue.sureness < least;

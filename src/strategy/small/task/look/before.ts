@@ -57,6 +57,17 @@ export function after(before: Before, { goal, operands }: Done, old: Survey, now
   };
 }
 
+/** A step that has only listed some files leaves those for the next to speak of. */
+export function afterListing(before: Before, output: string, { paths }: Survey): Before {
+  const them = output
+    .trim()
+    .split("\n")
+    .map((line) => line.replace(/^\.\//, ""));
+  const known = new Set(paths);
+  if (!them.every((path) => known.has(path))) return before;
+  return { ...before, them, originals: them, it: them.length === 1 ? them[0] : undefined };
+}
+
 function pairsOf(gone: readonly string[], made: readonly string[]): [string, string][] {
   const stem = (path: string): string => path.slice(0, path.length - extname(path).length);
   const byStem = new Map(made.map((path) => [stem(path), path]));

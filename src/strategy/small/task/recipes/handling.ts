@@ -17,7 +17,7 @@ const FOLDER_WITH = /^(?:make|create) a (?:new )?folder (?:called |named )?(\S+)
 const BESIDE = /,? (?:right )?(?:next to (?:it|the original)|beside it|in the same (?:folder|directory|place))$/i;
 const HERE = /,? (?:here|in (?:this|the current) (?:folder|directory))$/i;
 const NEW_FOLDER = new RegExp(
-  `^(?:an? |the |my |their own )?(?:new )?(?:(?:sub)?(?:folder|directory) (?:called |named )?)?(${NAME})(?: (?:sub)?(?:folder|directory))?$`,
+  `^(?:an? |the |my |their own )?(?:new )?(?:top[- ]level )?(?:(?:sub)?(?:folder|directory) (?:called |named )?)?(${NAME})(?: (?:sub)?(?:folder|directory))?$`,
   "iu",
 );
 const NEW_FILE = /^(?:an? )?(?:new )?(?:file )?(?:called |named )?("[^"]+\.\w+"|'[^']+\.\w+'|[\w./-]*\.\w+)$/i;

@@ -16,6 +16,8 @@ type Rule = (command: string, dialogue: Dialogue) => string | undefined;
 const FOR_CHANGES: readonly Rule[] = [withoutUnaskedEnd, joiningTables, convertingTable, writingBack, rightField];
 const FOR_READS: readonly Rule[] = [
   ranked,
+  inGrepsDialect,
+  readingFound,
   countingWhatIsAsked,
   rightField,
   onlyAsStatus,
@@ -75,6 +77,31 @@ function writingBack(command: string, dialogue: Dialogue): string | undefined {
   const [path, ...more] = [...dialogue.survey.texts.keys()].filter((one) => filter.split(/[\s<"']+/).includes(one));
   const isBack = filter === command ? !newFile(dialogue) && !savesApart(dialogue.goal) : command.endsWith(` ${path}`);
   return path && more.length === 0 && isBack && FILTER.test(filter) ? writtenBack(filter, path) : undefined;
+}
+
+const GREP_PATTERN = /\bgrep((?: -[A-Za-z]+)*) ('[^']*'|"[^"]*")/g;
+
+/** It writes its patterns as Python does, and plain `grep` takes those signs for themselves. */
+function inGrepsDialect(command: string): string {
+  return command.replace(GREP_PATTERN, (whole, flags: string, pattern: string) => {
+    if (/[FP]/.test(flags)) return whole;
+    const mended = pattern.replace(/\[(?!:)[^\]]*\]|\\./g, (part) =>
+      part.replace("\\d", part[0] === "[" ? "0-9" : "[0-9]"),
+    );
+    const isExtended = !flags.includes("E") && /(?<!\\)\](?:\+|\{\d)/.test(mended) && !/\\[(|]/.test(mended);
+    return `grep${flags}${isExtended ? " -E" : ""} ${mended}`;
+  });
+}
+
+/** It searches the names that `find` prints, where the goal is about their lines. */
+function readingFound(command: string, { goal }: Dialogue): string {
+  const isOfLines = /\b(?:lines|occurrences|times)\b/i.test(goal) && !/\bnames?\b/i.test(goal) && !countsFiles(goal);
+  return isOfLines
+    ? command.replace(
+        /^find (?![^|]* -(?:exec|print|o ))[^|]*? -type f[^|]*?(?= \| (?:grep (?!-\w*v)|wc -l$))/,
+        "$& -exec cat {} +",
+      )
+    : command;
 }
 
 /** A heading or a remark, and then an entry on each line. */

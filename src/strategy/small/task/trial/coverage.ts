@@ -7,6 +7,7 @@ import type { Dialogue } from "../dialogue.ts";
 import { TABLE } from "../look/survey.ts";
 import { maySpare } from "../meaning.ts";
 
+const NEW_PLACE = /\b(?:to|into) an? (?:\w+ )*(?:one|folder|directory) (?:called|named) ([\w-]+)\.?$/i;
 const GOES_EVERYWHERE = /\bgit\b|(?:find|grep .*) \.(?: |$)/;
 
 /** What is wrong, worded for the model. A name may also be a word in the text of a file that the command does use. */
@@ -19,7 +20,8 @@ export function passedOver(command: string, dialogue: Dialogue): string | undefi
   const unused =
     places.find((path) => !used.includes(nameSaid(path, brief)?.replace(/s$/, "") ?? "")) ??
     survey.paths.find((path) => isListed(path, brief) && !used.includes(basename(path).toLowerCase())) ??
-    [newFile(dialogue)].find((name) => name && !command.includes(basename(name)));
+    [newFile(dialogue)].find((name) => name && !command.includes(basename(name))) ??
+    [NEW_PLACE.exec(brief)?.[1]].find((name) => name && !command.split(/[\s/"']/).includes(name));
   return unused && `The command must use ${word(unused)}.`;
 }
 
