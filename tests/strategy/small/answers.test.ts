@@ -61,7 +61,6 @@ describe("a query", () => {
   it.each([
     ["what is the phone for the wool", "SELECT owner FROM crates WHERE item = 'wool'", "The query must use phone."],
     ["which phones do not go with nails", "SELECT phone FROM crates JOIN owners ON owner = name", "the opposite"],
-    ["what is the freight for the wool", "SELECT kg * 7 FROM crates WHERE item = 'wool'", "does not mention 7."],
   ])("for %j is sent back when it is %j", async (request, sql, objection) => {
     const { status, sent } = await solve(
       request,

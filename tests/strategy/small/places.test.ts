@@ -2,7 +2,7 @@ import { readlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { stepsIn } from "../../../src/strategy/small/steps.ts";
-import { rewritten, solverIn } from "./stage.ts";
+import { rewritten, solverIn, solverWithoutRecipesIn } from "./stage.ts";
 
 const files = {
   "mill.conf": "[logging]\nlevel = debug\n",
@@ -127,4 +127,39 @@ describe("an edit", () => {
     const { read } = await solve("change 1 Elm Row to 2 Oak Way in the forms", script);
     expect([read("forms/b.txt"), read("sent/a.txt")]).toEqual(["2 Oak Way\n", "1 Elm Row\n"]);
   });
+});
+
+describe("a later step", () => {
+  const solve = solverIn({
+    "art/sea.png": "\0",
+    "art/sky.png": "\0",
+    "index.md": "![](art/sea.png)\n",
+    "job.yaml": `max_run_depth: 6\n${"a: 1\n".repeat(8)}dpi: 200\nlast: 1\n`,
+  });
+
+  it("moves just the files that the first has found", async () => {
+    const request = "find the pictures that nothing uses and move them to a folder called spare";
+    const { has } = await solve(request, ["Question about the files: $ false", "Change to the files: $ mv art spare"]);
+    expect(["art/sea.png", "spare/sky.png"].map(has)).toEqual([true, true]);
+  });
+
+  it("is shown both settings that it is to change in the copy", async () => {
+    const script = ["Change to the files: $ false", open("b.yaml"), rewritten("max_run_depth: 3", "a: 1", "dpi: 72")];
+    const { read } = await solve("copy job.yaml to b.yaml and in the copy make max_run_depth 3 and dpi 72", script);
+    expect(read("b.yaml")).toBe(read("job.yaml").replace("6", "3").replace("200", "72"));
+  });
+});
+
+it.each([
+  ["count the dates in the logs", String.raw`grep -ohE '\d\d-\d\d' *.log | wc -l`, "2"],
+  ["count the words in the logs", "grep -oh '[a-z]+' *.log | wc -l", "3"],
+  ["count the lines with down in the logs", "find . -type f -name '*.log' | grep down | wc -l", "1"],
+  [
+    "count the lines in the logs, excluding those changed more than 7 days ago",
+    "find . -name '*.log' -mtime -7 -exec cat {} + | wc -l",
+    "2",
+  ],
+])("%j is answered from %j", async (request, command, count) => {
+  const solve = solverWithoutRecipesIn({ "a.log": "01-02 pump down\n", "b.log": "01-03 up\n" });
+  expect((await solve(request, [`Count of the text in all files: $ ${command}`])).answer).toBe(count);
 });

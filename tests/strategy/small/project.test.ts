@@ -46,7 +46,6 @@ const files = {
     null,
     2,
   ),
-  "depths.tsv": "pond\tcm\nElm\t40\n",
 };
 const solve = solverIn(files);
 const asked = Array(4).fill("Question about the files: $ false");
@@ -292,11 +291,6 @@ describe("a change to a project", () => {
       "Change to the files: $ cp scan.pdf scan (1).pdf permits/",
     ]);
     expect([has("permits/scan.pdf"), has("permits/scan (1).pdf")]).toEqual([true, true]);
-  });
-
-  it("gives a table the separators of its new ending", async () => {
-    const { read } = await solve("make a csv of depths.tsv", ["Change to the files: $ cp depths.tsv depths.csv"]);
-    expect(read("depths.csv")).toBe("pond,cm\nElm,40\n");
   });
 
   it.each([

@@ -5,7 +5,7 @@ import { wantsWords } from "../../wording.ts";
 import type { Choice, Kind } from "../choice.ts";
 import type { Dialogue, Plan } from "../dialogue.ts";
 import { LOG } from "../look/bearing.ts";
-import { envFileFor, scopeOf, withLikeFiles } from "../look/scope.ts";
+import { envFileFor, scopeOf } from "../look/scope.ts";
 import { TABLE } from "../look/survey.ts";
 import { asWord, hasWord, highest, wordsIn, worthAmong } from "../look/words.ts";
 import {
@@ -105,7 +105,7 @@ async function changeTo(paths: readonly string[], isTable: boolean, dialogue: Di
   const [[path = ""], made] = [paths, newFile(dialogue)];
   if (made) return isTable ? extract(path, made, dialogue) : askForCommand(paths, "Change", dialogue);
   if (isEverywhere(`${brief} ${goal}`)) return edit(unlogged(dialogue), dialogue);
-  return (isTable && (await alter(path, dialogue))) || edit(withLikeFiles(paths, dialogue), dialogue);
+  return (isTable && (await alter(path, dialogue))) || edit(paths, dialogue);
 }
 
 /** The template has the names of the variables. Their values are for the user, and not for the model. */

@@ -16,7 +16,7 @@ const EDITS_BLIND = /^(?!.*&&)(?:sed|awk|cut|jq|tr|echo|printf) |^(?:cat|grep) .
 const SED_IN_FOLDER = /^sed -i 's\/([\w -]+)\/([\w -]+)\/g?' ([\w-]+)\/[\w.-]+(?: \3\/[\w.-]+)+$/;
 const ASKS_VERSION = /^[\w.-]+ (?:-[vV]|-?-?version)\b/;
 
-const FOR_CHANGES: readonly Rule[] = [editedBlind, toldAsNews, toBeUpdated, listPassedOver];
+const FOR_CHANGES: readonly Rule[] = [editedBlind, toldAsNews, listPassedOver];
 
 export function asTyped(choice: Choice, dialogue: Dialogue): Choice {
   const { kind } = choice;
@@ -69,10 +69,6 @@ function toldAsNews(command: string, { survey, brief }: Dialogue): string | unde
   const isMistaken = /^(?:mkdir .*&& )?mv /.test(command) && /^(?:\S+ ){1,4}moved to\b(?!.*\bmove\b)/i.test(brief);
   const words = wordsOf(brief);
   return isMistaken ? highest([...survey.texts], ([, { text }]) => wordsIn(text, words).length)[0]?.[0] : undefined;
-}
-
-function toBeUpdated(_command: string, { survey, goal }: Dialogue): string | undefined {
-  return [...survey.texts.keys()].find((path) => goal.toLowerCase().startsWith(`update ${path.toLowerCase()} `));
 }
 
 /** Told to add a line to a list of packages or of files to ignore, it runs the program that reads the list. */

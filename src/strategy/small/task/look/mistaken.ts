@@ -11,7 +11,7 @@ import { hasWord, highest, wordsIn, wordsOf } from "./words.ts";
 /** `chosen` is a file or a pattern. */
 type Rule = (chosen: string, dialogue: Dialogue) => string | false | undefined;
 
-const FOR_CHANGES: readonly Rule[] = [scriptList, checklist, whereSet, tableAsTyped, fullerTable];
+const FOR_CHANGES: readonly Rule[] = [scriptList, checklist, whereSet, fullerTable];
 const FOR_QUESTIONS: readonly Rule[] = [logOfFailure, whereCounted, fullerTable];
 
 export function insteadOf(chosen: string, kind: Kind | undefined, dialogue: Dialogue): string | undefined {
@@ -41,15 +41,6 @@ function whereSet(chosen: string, { survey, words, goal, brief }: Dialogue): str
     (path) => !isNamedIn(brief, path) && (isLog(path) || (setsValue(goal) && !bears(path))),
   );
   return isMistaken && [...survey.texts.keys()].find(bears);
-}
-
-/** The model's English may name another table of a series than the user has. */
-function tableAsTyped(chosen: string, { survey, words, brief }: Dialogue): string | false | undefined {
-  const typed = wordsOf(brief);
-  const tables = TABLE.test(chosen) && !survey.groups.has(chosen) ? (survey.groups.get(groupOf(chosen)) ?? []) : [];
-  const [named, ...rivals] = highest(tables, (path) => wordsIn(basename(path), typed).length);
-  const isOfSeries = hasWord(basename(chosen), words) && /\d/.test(basename(chosen));
-  return rivals.length === 0 && named !== chosen && isOfSeries && named;
 }
 
 /** The goal does not name the chosen table, and one other has all of the goal's words that it has, and more. */

@@ -104,16 +104,6 @@ export function scopeOf(chosen: string, kind: Kind | undefined, dialogue: Dialog
   return bearing.filter((path) => !shapeOf(path) || !shapeOf(lead) || shapeOf(path) === shapeOf(lead));
 }
 
-/** "The scripts" are all in that folder that have the long text which the request spells out, such as a path. */
-export function withLikeFiles(paths: readonly string[], { brief, survey: { texts } }: Dialogue): string[] {
-  const [path = ""] = paths;
-  const folder = basename(dirname(path));
-  const literal = brief.match(/\S*\w[/_.]\w\S*[\w/]/g)?.find((one) => texts.get(path)?.text.includes(one));
-  if (!literal || !folder.endsWith("s") || !brief.includes(`the ${folder} `) || brief.includes(basename(path)))
-    return [...paths];
-  return [...texts].flatMap(([one, { text }]) => (dirname(one) === dirname(path) && text.includes(literal) ? one : []));
-}
-
 /** The file of secrets for which a template stands, as the model can see only the template. */
 export function envFileFor(path: string, { survey, brief, goal }: Dialogue): string | undefined {
   const isMeant =

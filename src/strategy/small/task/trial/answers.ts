@@ -1,5 +1,4 @@
 // What can be said against an answer that the model has read from a file, worded for the model.
-import { escapeRegExp } from "../../../../base/text.ts";
 import type { Dialogue } from "../dialogue.ts";
 import { hasWord, wordsOf } from "../look/words.ts";
 import { namesSought } from "../meaning.ts";
@@ -14,7 +13,7 @@ interface Reading {
 
 type Check = (reading: Reading, dialogue: Dialogue) => string | false | undefined;
 
-const CHECKS: readonly Check[] = [denial, madeUp, otherKind, byEye, unreadFolder];
+const CHECKS: readonly Check[] = [denial, madeUp, otherKind, byEye];
 export const NOT_SAID = "That does not say.";
 /** A model that passes over the word that it was given for this. */
 const DENIAL =
@@ -52,13 +51,4 @@ function byEye({ text }: Reading, { goal }: Dialogue): string | false {
   if (table && /\b(?:cheap|dear|high|low|bigg|larg|small|heavi)est\b|\bmost (?!recent)/i.test(goal))
     return `Those are only some rows. Look in ${table}.`;
   return /\baverage\b/i.test(goal) && !/\b(?:average|avg|mean)/i.test(text) && "Work the average out with a command.";
-}
-
-function unreadFolder({ path }: Reading, { request, goal, survey }: Dialogue): string | undefined {
-  const said = new Set(request.split(/[\s,/?]+/));
-  const folders = survey.paths.flatMap((one) => one.split("/").slice(0, -1).slice(0, 1));
-  const unread = folders.find(
-    (name) => said.has(name) && !path.startsWith(name) && new RegExp(`\\bin ${escapeRegExp(name)}\\b`).test(goal),
-  );
-  return unread && `That does not look in ${unread}.`;
 }

@@ -13,7 +13,7 @@ import { ranked } from "./ranking.ts";
 /** Gives the command as it is, or nothing, where it does not apply. */
 type Rule = (command: string, dialogue: Dialogue) => string | undefined;
 
-const FOR_CHANGES: readonly Rule[] = [withoutUnaskedEnd, joiningTables, convertingTable, writingBack, rightField];
+const FOR_CHANGES: readonly Rule[] = [withoutUnaskedEnd, joiningTables, writingBack, rightField];
 const FOR_READS: readonly Rule[] = [
   ranked,
   inGrepsDialect,
@@ -59,14 +59,6 @@ function joiningTables(command: string, { goal, survey }: Dialogue): string | un
   )
     return undefined;
   return `${joinCommand(sources)} > ${target}`;
-}
-
-/** A table's new ending does not give it new separators. */
-function convertingTable(command: string, { survey }: Dialogue): string | undefined {
-  const [, path = "", from, target, to] = /^cp (\S+\.([ct])sv) (\S+\.([ct])sv)$/.exec(command) ?? [];
-  const file = survey.texts.get(path);
-  const isPlain = file?.whole && !(from === "c" ? /["\t]/ : /[",]/).test(file.text);
-  return from !== to && isPlain ? `tr ${from === "c" ? "',' '\\t'" : "'\\t' ','"} < ${path} > ${target}` : undefined;
 }
 
 const FILTER = /^(?:cat \S+ \| )?(?:sort|uniq|sed(?! -i)|awk|tr|jq|cut|grep -v|tac|python3? -m json.tool)\b[^;&>]*$/;

@@ -8,7 +8,7 @@ import { altersOnly } from "../meaning.ts";
 
 type Check = (changes: readonly Change[], dialogue: Dialogue) => string | false | undefined;
 
-const CHECKS: readonly Check[] = [wrongKind, brokenFormat, madeUpFigure, unwrittenValue];
+const CHECKS: readonly Check[] = [wrongKind, brokenFormat, unwrittenValue];
 
 export function flawOfEdit(changes: readonly Change[], dialogue: Dialogue): string | undefined {
   if (changes.length === 0) return "That changes nothing.";
@@ -51,13 +51,6 @@ function brokenFormat(changes: readonly Change[], { survey }: Dialogue): string 
       return "That row has other columns.";
   }
   return undefined;
-}
-
-function madeUpFigure(changes: readonly Change[], { survey, wording, goal }: Dialogue): string | false | undefined {
-  const given = `${wording} ${goal} ${knownBefore(changes, survey)}`;
-  const figures = changes.flatMap(({ text }) => text.join(" ").match(/\d{2,}/g) ?? []);
-  const madeUp = /\b(?:from|fill)\b/i.test(goal) && figures.find((figure) => !given.includes(figure));
-  return madeUp && `The request does not mention ${madeUp}.`;
 }
 
 function unwrittenValue(changes: readonly Change[], { survey, wording }: Dialogue): string | undefined {

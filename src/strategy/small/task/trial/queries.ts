@@ -13,7 +13,7 @@ interface Written {
 
 type Check = (written: Written, dialogue: Dialogue) => string | false | undefined;
 
-const CHECKS: readonly Check[] = [strayValue, madeUpFactor, unusedColumn, lostNegation];
+const CHECKS: readonly Check[] = [strayValue, unusedColumn, lostNegation];
 
 export function flawOfQuery(written: Written, dialogue: Dialogue): string | undefined {
   return CHECKS.map((check) => check(written, dialogue)).find(Boolean) || undefined;
@@ -27,11 +27,6 @@ function strayValue({ sql, tables, isFirst }: Written, { words }: Dialogue): str
   );
   const isMistyped = stray && words.some(({ text }) => nearest(text, [stray.toLowerCase()]).length > 0);
   return stray && !isMistyped && `The request does not mention ${stray}.`;
-}
-
-function madeUpFactor({ sql }: Written, { request }: Dialogue): string | false | undefined {
-  const [, factor] = /[a-z)] \* (?!1(?:00)?(?:\.0)?\b|12\b|60\b)(\d+)/.exec(sql) ?? [];
-  return factor && !/\d/.test(request) && `The request does not mention ${factor}.`;
 }
 
 /** A word of the request is the very name of a column, and no table's. */
