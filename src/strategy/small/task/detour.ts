@@ -3,7 +3,6 @@
 import type { Example } from "../../../core/skill.ts";
 import type { Kind } from "./choice.ts";
 import type { Dialogue } from "./dialogue.ts";
-import { TABLE } from "./look/survey.ts";
 import { hasWord, wordsIn, wordsOf } from "./look/words.ts";
 import { aggregates, asksForSum, handlesFiles, isAboutFileFacts, isAboutGit, picksOne } from "./meaning.ts";
 
@@ -42,12 +41,12 @@ export function fileToRead(command: string | undefined, { survey, seen }: Dialog
   return command.startsWith("git") ? undefined : paths.find((path) => command.includes(path));
 }
 
-/** Where to look when a command for a question was only a guess: a table for a sum, or a text that has most of its words. */
+/** Where to look when a command for a question was only a guess: a text that has most of its words. */
 export function otherSource(command: string, { survey, seen, goal }: Dialogue): string | undefined {
   const words = wordsOf(goal);
-  const fresh = [...survey.texts].filter(([path]) => !seen.has(path));
-  const tables = asksForSum(goal) ? fresh.filter(([path]) => TABLE.test(path)) : [];
-  const telling = fresh.filter(([path, { text }]) => wordsIn(`${path}\n${text}`, words).length * 2 >= words.length);
-  const isOfText = !command.startsWith("git") && !isAboutFileFacts(goal) && !aggregates(goal.replace(SPAN, ""));
-  return (tables[0] ?? (isOfText && words.length > 0 ? telling[0] : undefined))?.[0];
+  const isReckoned = aggregates(goal.replace(SPAN, "")) || asksForSum(goal);
+  if (command.startsWith("git") || isAboutFileFacts(goal) || isReckoned || words.length === 0) return undefined;
+  return [...survey.texts].find(
+    ([path, { text }]) => !seen.has(path) && wordsIn(`${path}\n${text}`, words).length * 2 >= words.length,
+  )?.[0];
 }
