@@ -18,6 +18,8 @@ const NEXT_STEP = new RegExp(
   "i",
 );
 const IS_ORDER = new RegExp(`^(?:please )?${ORDER}(?= |\\.?$)`, "i");
+/** After a remark, as in "new job. in here change the email". */
+const HAS_ORDER = new RegExp(`[.,] (?:in (?:\\S+ ){1,2})?${ORDER} (?:the|my) `, "i");
 /** One that goes on "and if so delete it" is more than a question. */
 const IS_QUESTION = new RegExp(`^(?!.*\\bif (?:so|yes|not|they are|it is),? ${ORDER})(?:please )?${QUESTION}`, "i");
 /** These orders may only ask to be shown or told something. */
@@ -27,7 +29,7 @@ const MAY_ONLY_SHOW =
 const STORES =
   /^(?:save|write|put) (?:just |only )?(?:to|as|it|that|them|those|what|the (?:results?|output|changes?|file))\b/i;
 /** Its uses are renamed with it. */
-const RENAMES_WORD = /^rename (?!.*(?:[./]\w|\b(?:file|folder|branch|(?:note|post|page) )))/i;
+const RENAMES_WORD = /^rename (?!.*(?:[./]\w|\b(?:file(?! too)|folder|branch|(?:note|post|page) )))/i;
 export const NAME = String.raw`"[^"]+"|'[^']+'|[\p{L}\p{N}_./-]+`;
 const MAKES_FOLDER = new RegExp(
   `^(?:create|make)(?: an?)?(?: new)? (?:(?:sub)?(?:folder|directory) (?:called |named )?(${NAME})|(${NAME}) (?:sub)?(?:folder|directory)|([\\w-]+(?:/[\\w-]*)+))` +
@@ -128,6 +130,7 @@ function belongsTo(step: string, clause: string, at: number, joint: string): boo
     at === 1 &&
     !/then/i.test(joint) &&
     !IS_ORDER.test(step) &&
+    !HAS_ORDER.test(step) &&
     !IS_QUESTION.test(step) &&
     !/^(?:take|get) /i.test(step);
   const isPlace = at === 1 && MAKES_PLACE.test(step) && !folderToMake(step);

@@ -4,6 +4,7 @@ import { solverIn, withOdds } from "./stage.ts";
 const files = {
   "pump.conf": "rate = 4\n",
   "pump.log": `${"09:00 INFO ok\n".repeat(20)}09:30 FATAL tank is dry\n`,
+  "hook.js": "const hook = process.env.HOOK;\n",
   "jobs.cron": "20 7 * * 1-5 sweep\n",
   "stack.yml": "wiki:\n  ports: 8123:3000\n",
   ".env.example": "GATE_PORT=\nGATE_OPEN=\n",
@@ -45,6 +46,19 @@ describe("an answer from a file", () => {
 
   it("has both halves of a pair of ports", async () => {
     expect((await solve("what port is the wiki on", [open("stack.yml"), "3000"])).answer).toBe("8123:3000");
+  });
+
+  it.each([
+    ["what is the hook", "process.env.HOOK"],
+    ["what does the hook do", "Meaning: What does it do?\nAnswer: It is not defined in that file."],
+  ])("to %j is not %j", async (request, reply) => {
+    const { status } = await solve(
+      request,
+      Array(4)
+        .fill([open("hook.js"), reply])
+        .flat(),
+    );
+    expect(status).toBe("failed");
   });
 
   it("comes from .env where the model has chosen its template", async () => {

@@ -94,12 +94,15 @@ it.each([
   ["copy a.conf to b.conf and point its url at c", 2],
   ["keep a copy of a.csv as b.csv then put all prices up", 2],
   ["copy a.conf and call it b.conf", 1],
+  ["new job. in these files change the email to a@b.c and drop the old host", 2],
+  ["rename the Bar class to Top, the file too, and fix wherever its used", 1],
 ])("%j has %d steps", (request, count) => expect(stepsIn(request)).toHaveLength(count));
 describe("an edit", () => {
   const solve = solverIn({
     "job.yaml": "run:\n  depth: 6\n",
     "web/a.conf": "body_cap 8m;\nidle 65;\n",
     "web/b.conf": "allow all;\n",
+    "run.js": "start();\ndbg.say(1);\n",
     "forms/a.txt": "1 Elm Row\nan ocasion\n",
     "forms/b.txt": "1 Elm Row\n",
     "forms/c.txt": "1 Elm Row\nThe ocasion.\n",
@@ -109,6 +112,11 @@ describe("an edit", () => {
   it("keeps the sign between a name and its value", async () => {
     const { read } = await solve("set depth 3", [open("job.yaml"), rewritten("run:", "  depth 3")]);
     expect(read("job.yaml")).toBe("run:\n  depth: 3\n");
+  });
+
+  it("takes out the whole of a line that is to go", async () => {
+    const { read } = await solve("strip out the dbg.say lines", [open("run.js"), rewritten("start();", "1;")]);
+    expect(read("run.js")).toBe("start();\n");
   });
 
   it("finds a setting by the unit of its value", async () => {

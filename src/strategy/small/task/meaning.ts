@@ -38,7 +38,7 @@ export const isAboutFileFacts: Test = says(
 );
 /** The answer is the names of the files that have something. */
 export const asksWhere: Test = says(
-  /\banywhere\b|^(?:where\b|what (?:imports|calls|uses|requires) \S+$|(?:in )?(?:which|what) (?:\w+ )?(?:file|note|document|script|module)s?\b(?! (?:is|are|was|were|has|have) (?:the|been)))/i,
+  /\banywhere\b|^(?!.*\b(?:end up|last)\W*$)(?:where\b|what (?:imports|calls|uses|requires) \S+$|(?:in )?(?:which|what) (?:\w+ )?(?:file|note|document|script|module)s?\b(?! (?:is|are|was|were|has|have) (?:the|been)))/i,
 );
 /** Of like files, it wants all that have something. Reading them, the model would name only the first. */
 export const asksWhichHave: Test = says(

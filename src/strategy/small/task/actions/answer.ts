@@ -9,7 +9,7 @@ import { type Dialogue, DOUBTFUL, SURE } from "../dialogue.ts";
 import { hasWord, type Word, wordsIn, wordsOf } from "../look/words.ts";
 import { asksForList, asksForSum, asksHowMany, asksWhy } from "../meaning.ts";
 import { addingText, READER, readingText } from "../roles.ts";
-import { flawOf, NOT_SAID } from "../trial/answers.ts";
+import { denial, flawOf, NOT_SAID } from "../trial/answers.ts";
 
 export type Found = { answer: string } | { problem: string };
 
@@ -38,7 +38,10 @@ export async function answerFrom(output: string, path: string | undefined, dialo
   }
   const asked = `${path ? `${path}:\n${text}` : outputText(text)}\n\n${answerNudge(goal)}`;
   const reply = await dialogue.ask(asked, { grammar: WORDS, temperature: 0, wordy: true });
-  return { answer: reply.slice(wordsStart(reply) ?? 0) };
+  const answer = reply.slice(wordsStart(reply) ?? 0).replace(/^Meaning: .*\n(?:Answer: )?/, "");
+  // A summary may well remark on what a file lacks, after it has said what it has.
+  const problem = path && denial({ answer: answer.split(". ")[0] ?? "", text, path });
+  return problem ? { problem } : { answer };
 }
 
 async function lookUp(text: string, path: string, dialogue: Dialogue): Promise<Found> {

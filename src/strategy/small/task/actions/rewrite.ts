@@ -151,6 +151,11 @@ function finished({ line, text }: Change, { goal, words }: Asked): Change {
     hasWord(rest, words)
   )
     return { line, text: [] };
+  // Told to take out the lines with a word, it may take out only the word.
+  const [, mark] =
+    /^(?:remove|delete|strip|drop)(?: out)? (?:all )?(?:the )?(\S+) (?:lines|statements)\b/i.exec(goal) ?? [];
+  if (mark && line.text.trimStart().startsWith(mark) && !rest.includes(mark) && !/[{[(,]$/.test(line.text))
+    return { line, text: [] };
   // Told to take a line out, it may put a remark in its place.
   const isUnrelated =
     text.length > 0 && text.every((one) => /^\s*(?:\/\/|#|<!--|\/\*)/.test(one) && !one.includes(line.text.trim()));

@@ -13,7 +13,7 @@ interface Reading {
 
 type Check = (reading: Reading, dialogue: Dialogue) => string | false | undefined;
 
-const CHECKS: readonly Check[] = [denial, madeUp, otherKind, byEye];
+const CHECKS: readonly Check[] = [denial, reference, madeUp, otherKind, byEye];
 export const NOT_SAID = "That does not say.";
 /** A model that passes over the word that it was given for this. */
 const DENIAL =
@@ -25,8 +25,17 @@ export function flawOf(reading: Reading, dialogue: Dialogue): string | undefined
   return CHECKS.map((check) => check(reading, dialogue)).find(Boolean) || undefined;
 }
 
-function denial({ answer, text }: Reading): string | false {
+export function denial({ answer, text }: Reading): string | false {
   return (answer.toUpperCase().startsWith(NOT_THERE) || (DENIAL.test(answer) && !text.includes(answer))) && NOT_SAID;
+}
+
+/** The code says only which variable has the value. */
+function reference({ answer }: Reading, { goal }: Dialogue): string | false {
+  return (
+    /^(?:process\.env|import\.meta\.env|os\.(?:environ|getenv))\S*$/.test(answer) &&
+    !/\b(?:var|env|where|how)/i.test(goal) &&
+    NOT_SAID
+  );
 }
 
 /** A sentence must have some word of the text, and so must each item of a list. */
