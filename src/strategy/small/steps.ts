@@ -19,7 +19,7 @@ const NEXT_STEP = new RegExp(
 );
 const IS_ORDER = new RegExp(`^(?:please )?${ORDER}(?= |\\.?$)`, "i");
 /** After a remark, as in "new job. in here change the email". */
-const HAS_ORDER = new RegExp(`[.,] (?:in (?:\\S+ ){1,2})?${ORDER} (?:the|my) `, "i");
+const HAS_ORDER = new RegExp(`(?:[.,]| so) (?:in (?:\\S+ ){1,2})?(?:${ORDER}|take) (?:the|my|that|it) `, "i");
 /** One that goes on "and if so delete it" is more than a question. */
 const IS_QUESTION = new RegExp(`^(?!.*\\bif (?:so|yes|not|they are|it is),? ${ORDER})(?:please )?${QUESTION}`, "i");
 /** These orders may only ask to be shown or told something. */

@@ -79,6 +79,7 @@ describe("a change goes to the place that is meant", () => {
 
 it.each([
   ["fix the odd names in the alps folder", `Change to the files: $ for f in *' '*; do mv "$f" x; done`],
+  ["fill in books.md for me and save as x", "Change to the files: $ cp books.md x"],
   ["add a new poems.md with a heading", open("books.md")],
 ])("%j is not done by %j, which leaves out a place that it names", async (request, reply) => {
   const { status, has, read } = await solve(
@@ -94,6 +95,7 @@ it.each([
   ["copy a.conf to b.conf and point its url at c", 2],
   ["keep a copy of a.csv as b.csv then put all prices up", 2],
   ["copy a.conf and call it b.conf", 1],
+  ["it is paid so take that off my list, and copy a.conf to b.conf", 2],
   ["new job. in these files change the email to a@b.c and drop the old host", 2],
   ["rename the Bar class to Top, the file too, and fix wherever its used", 1],
 ])("%j has %d steps", (request, count) => expect(stepsIn(request)).toHaveLength(count));

@@ -15,7 +15,7 @@ const NOT_BY_LINES = /\{ *"|\[\s*\{|", *"[^"]*" *:/;
 const PROGRAM = [
   String.raw`/^[ \t]*".*" *:/ { key = above[depth + 0] $2; all[key]; if ($0 !~ /: *"",?[ \r]*$/) has[FILENAME, key]; if ($0 ~ /[{][ \r]*$/) above[++depth] = key "." }`,
   String.raw`/^[ \t]*[}]/ && depth { depth-- }`,
-  'END { for (at = 1; at < ARGC; at++) for (key in all) if (!((ARGV[at], key) in has)) print ARGV[at], "lacks", key }',
+  '{ files[FILENAME] } END { for (file in files) for (key in all) if (!((file, key) in has)) print file, "lacks", key }',
 ].join(" ");
 
 export function missingKeys({ said, dialogue }: Asked): Pending | undefined {

@@ -109,6 +109,7 @@ const FORMATS = [/\.csv$/, /\.tsv$/, /\.json$/, /\.ya?ml$/, /\.xlsx$/, /\.png$/,
 
 function unconverted({ command, kind }: Candidate, { goal }: Dialogue): string | false {
   const [, source = "", target = ""] = /^cp (\S+) (\S+)$/.exec(command) ?? [];
+  if (kind && source && /^fill\b/i.test(goal)) return "That copies it, and fills nothing in.";
   const [from, to] = [source, target].map((path) => FORMATS.find((format) => format.test(path)));
   return !!(kind && from && to) && from !== to && !/^copy\b/i.test(goal) && "That copies it, and converts nothing.";
 }
