@@ -79,7 +79,6 @@ describe("a change goes to the place that is meant", () => {
 
 it.each([
   ["fix the odd names in the alps folder", `Change to the files: $ for f in *' '*; do mv "$f" x; done`],
-  ["fill in books.md for me and save as x", "Change to the files: $ cp books.md x"],
   ["add a new poems.md with a heading", open("books.md")],
 ])("%j is not done by %j, which leaves out a place that it names", async (request, reply) => {
   const { status, has, read } = await solve(
@@ -172,4 +171,10 @@ it.each([
 ])("%j is answered from %j", async (request, command, count) => {
   const solve = solverWithoutRecipesIn({ "a.log": "01-02 pump down\n", "b.log": "01-03 up\n" });
   expect((await solve(request, [`Count of the text in all files: $ ${command}`])).answer).toBe(count);
+});
+
+it("takes no bare copy for a form that is filled in", async () => {
+  const script = Array(4).fill("Change to the files: $ cp books.md mine.md");
+  const { status, has } = await solve("fill in books.md for me and save as mine.md", script);
+  expect([status, has("mine.md")]).toEqual(["failed", false]);
 });
