@@ -23,7 +23,8 @@ const EXTENSIONS: Record<string, string> = { python: "py", markdown: "md", javas
 const KIND_OF_FILE =
   /\b(php|java|html|css|csv|json|xml|pdf|jpg|png|mp3|sql|txt|python|markdown|javascript|ruby|rust) (?:source )?files\b/gi;
 const SPARES = /\b(?:except|excluding|other than|apart from|but not|not named)\b/i;
-const SPARES_AGE = new RegExp(`${SPARES.source}[^,.]*${AGE.source}`, "i");
+/** The age is of what is spared. After one file, as in "except the readme older than a week", it is of the rest. */
+const SPARES_AGE = new RegExp(`${SPARES.source} (?:\\S+ ){0,2}(?:those|any\\w*|\\w{3,}s) [^,.]*${AGE.source}`, "i");
 const NEGATES =
   /!|\^|\b(?:not|prune|exclude|ignore|hide|complement)\b| -[a-zA-Z]{0,2}[vILc]|\b(?:tail|head|sed|awk|cut)\b/;
 const ASKS_DELETION = /^(?:recursively )?(?:remove|delete)s? (?:\S+ ){0,4}?(?:files|folders|directories)\b/i;

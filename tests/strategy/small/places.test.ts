@@ -1,6 +1,7 @@
 import { readlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { ageAsked } from "../../../src/strategy/small/conditions.ts";
 import { stepsIn } from "../../../src/strategy/small/steps.ts";
 import { rewritten, solverIn, solverWithoutRecipesIn } from "./stage.ts";
 
@@ -177,4 +178,11 @@ it("takes no bare copy for a form that is filled in", async () => {
   const script = Array(4).fill("Change to the files: $ cp books.md mine.md");
   const { status, has } = await solve("fill in books.md for me and save as mine.md", script);
   expect([status, has("mine.md")]).toEqual(["failed", false]);
+});
+
+it.each([
+  ["delete everything except the readme older than 7 days", true],
+  ["delete everything except those older than 7 days", false],
+])("in %j, the older files are meant: %s", (request, older) => {
+  expect(ageAsked(request)?.older).toBe(older);
 });
