@@ -31,12 +31,13 @@ export function excerptOf(paths: readonly string[], dialogue: Dialogue): Line[] 
   const found = paths.filter((path) => hasWord(survey.texts.get(path)?.text ?? "", own));
   if ((paths.length === 1 ? paths : found).some(isCut)) return undefined;
   // A step such as "make the page match" has its words in the steps before.
-  const beyondName = own.filter(({ pattern }) => !paths.every((path) => pattern.test(path)));
-  const hasOwn = found.some((path) => hasWord(survey.texts.get(path)?.text ?? "", beyondName));
+  const beyondName = (some: readonly Word[]): Word[] =>
+    some.filter(({ pattern }) => !paths.every((path) => pattern.test(path)));
+  const hasOwn = found.some((path) => hasWord(survey.texts.get(path)?.text ?? "", beyondName(own)));
   const words = hasOwn || (found.length > 0 && !/\b(?:it|them)\b/.test(dialogue.goal)) ? own : wordsOf(request);
   const every = paths.flatMap((path) => linesOf(path, words, dialogue));
   const all = every.filter(({ text }) => isShown(text, dialogue));
-  const telling = words.filter(({ pattern }) => !paths.every((path) => pattern.test(path)));
+  const telling = beyondName(words);
   const byWords = bestMatches(all, telling.length > 0 ? telling : words);
   const matches = byWords.length > 0 ? withSecond(byWords, all, dialogue) : withSameUnit(all, dialogue.brief);
   const best = matches.find(({ isBest }) => isBest)?.text ?? "";
@@ -92,7 +93,8 @@ function bestMatches(lines: readonly Line[], words: readonly Word[]): Line[] {
 /** In "depth 3 and dpi 72", the second setting has fewer words than the first, and is wanted as much. */
 function withSecond(matches: readonly Line[], lines: readonly Line[], { brief }: Dialogue): Line[] {
   const [, name = ""] = /\band (?:the )?([\w.-]+) (?:to )?\S+$/i.exec(brief) ?? [];
-  const [only, ...more] = lines.filter(({ text }) => hasWord(/^[^:=]*[:=]/.exec(text)?.[0] ?? "", wordsOf(name)));
+  const words = wordsOf(name);
+  const [only, ...more] = lines.filter(({ text }) => hasWord(/^[^:=]*[:=]/.exec(text)?.[0] ?? "", words));
   return lines.filter((line) => matches.includes(line) || (line === only && more.length === 0));
 }
 

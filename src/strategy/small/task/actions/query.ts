@@ -48,7 +48,7 @@ export async function query(path: string, kind: Kind | undefined, dialogue: Dial
   const grammar = String.raw`root ::= "SELECT " ([^F\n] | ${oneOf(["IF", ...sample.columns])})+ " FROM " (${oneOf(names)}) ([ ;] [^\n]*)?`;
   const outlines = others.flatMap((other) => [
     `${tableNameOf(other.path)}: ${other.sample.columns.join(", ")}`,
-    ...valuesMeant(other.sample, dialogue).filter(() => other.link && other.hasValue),
+    ...(other.link && other.hasValue ? valuesMeant(other.sample, dialogue) : []),
     ...(other.link ? [`Join on ${other.link.join(" = ")}`] : []),
   ]);
   // Its one table stands for all the like ones, and told of them it would join them.

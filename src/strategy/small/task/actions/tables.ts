@@ -46,12 +46,8 @@ export async function tablesFor(path: string, dialogue: Dialogue): Promise<Table
   const hasCell = ([, { text }]: (typeof beside)[number]): boolean =>
     text.split(/[,;\t\r\n]/).some((cell) => /^\p{L}+$/u.test(cell) && hasWord(cell, lacking));
   const byName = originals.filter(isWanted);
-  const byCell = originals.filter(hasCell).toSorted(([a], [b]) => a.length - b.length);
-  const wanted = isGuess
-    ? originals.slice(0, MOST_RIVALS)
-    : byName.length > 0
-      ? byName.slice(0, 1)
-      : byCell.slice(0, MOST_RIVALS);
+  const byCell = (): typeof beside => originals.filter(hasCell).toSorted(([a], [b]) => a.length - b.length);
+  const wanted = (isGuess ? originals : byName.length > 0 ? byName.slice(0, 1) : byCell()).slice(0, MOST_RIVALS);
   const others: Tables["others"] = [];
   for (const [other] of wanted) {
     const its = await sampleOf(other, dialogue);

@@ -146,12 +146,12 @@ function byName({ said, subject, dialogue }: Asked): Pending | undefined {
 
 /** The question is a folder's name in other order, as "which sites are enabled" is `sites-enabled`. */
 function ofFolder({ said, dialogue }: Asked): Pending | undefined {
-  const words = wordsOf(said.replace(ASKING, " "));
+  const words = /^(?:which|what) [a-z]+ are [a-z]+$/i.test(said) ? wordsOf(said.replace(ASKING, " ")) : [];
+  if (words.length !== 2) return undefined;
   const [folder, ...more] = dialogue.survey.folders.filter(
     (one) => wordsIn(basename(one), words).length === words.length,
   );
-  const isAsked = /^(?:which|what) [a-z]+ are [a-z]+$/i.test(said) && words.length === 2;
-  return folder && more.length === 0 && isAsked ? () => ({ show: `ls ${word(folder)}`, none: NONE }) : undefined;
+  return folder && more.length === 0 ? () => ({ show: `ls ${word(folder)}`, none: NONE }) : undefined;
 }
 
 /** By the files' lengths, as `ls` gives them, and not by the blocks that they take. */
