@@ -20,7 +20,7 @@ export function toolsFor({ request, functions }: Turn, { near, twin }: Retrieved
   const { words: task, purpose, attachments } = request;
   const tools = functions.filter(({ name }) => name !== COMMAND && name !== SEARCH);
   if (purpose.type === "task" && purpose.skill) return tools;
-  const query = task.replace(ADDRESS, "browser web page");
+  const query = task.replace(ADDRESS, isLocal && !aboutPage(task) ? "" : "browser web page");
   const wanted = new Set(tellingTerms(query));
   const hasRival = near.length > 0 || attachments.length > 0 || aboutKnowledge(task);
   const least = twin || isLocal || needsMachine(task) ? 3 : hasRival ? 2 : 1;
@@ -29,7 +29,7 @@ export function toolsFor({ request, functions }: Turn, { near, twin }: Retrieved
     const takesNothing = Object.keys(parameters.properties ?? {}).every((key) => key === "final");
     if (takesNothing && /(?<!\w)["'].+["']/.test(task) && !task.includes(name)) return false;
     // Their descriptions are full of words such as `log` and `add`, which the folder's files answer to better.
-    if (isLocal && GENERAL.includes(name) && query === task) return wanted.has(name);
+    if (isLocal && GENERAL.includes(name) && !aboutPage(task)) return wanted.has(name);
     const named = tellingTerms(name);
     const inName = named.filter((term) => wanted.has(term)).length;
     if (inName > 0 && inName * (least < 3 ? 2 : 1) >= named.length) return true;

@@ -14,7 +14,7 @@ const ANY_ORDER =
 const QUESTION =
   "(?:what'?s?|which|who|whose|where|when|why|how|count|list|show|tell me|give me|find|look up|check(?! (?:off|out|in)\\b)|compare|any(?:thing)?|(?:is|are) (?:there|the|my|it|we)|does|did|do (?:i|we))\\b";
 const NEXT_STEP = new RegExp(
-  `(?:[,.;?] (?:and )?| and )(?:then |after that,? |(?=(?:in (?:it|the copy|the new \\w+),? )?${NEXT_ORDER}|(?<=and )${ANY_ORDER}|(?:tell|show) me ))|(?<!\\b(?:older|newer|bigger|larger|smaller|more|less)) then `,
+  `(?:(?:[,;?]|(?<![./])\\.) (?:and )?| and )(?:then |after that,? |(?=(?:in (?:it|the copy|the new \\w+),? )?${NEXT_ORDER}|(?<=and )${ANY_ORDER}|(?:tell|show) me ))|(?<!\\b(?:older|newer|bigger|larger|smaller|more|less)) then `,
   "i",
 );
 const IS_ORDER = new RegExp(`^(?:please )?${ORDER}(?= |\\.?$)`, "i");
@@ -32,7 +32,7 @@ const STORES =
 const RENAMES_WORD = /^rename (?!.*(?:[./]\w|\b(?:file(?! too)|folder|branch|(?:note|post|page) )))/i;
 export const NAME = String.raw`"[^"]+"|'[^']+'|[\p{L}\p{N}_./-]+`;
 const MAKES_FOLDER = new RegExp(
-  `^(?:create|make)(?: an?)?(?: new)? (?:(?:sub)?(?:folder|directory) (?:called |named )?(${NAME})|(${NAME}) (?:sub)?(?:folder|directory)|([\\w-]+(?:/[\\w-]*)+))` +
+  `^(?:create|make)(?: an?)?(?: new)? (?:(?:sub)?(?:folder|directory)(?: here)? (?:(?:called|named) ((?:${NAME})(?: (?!(?:in|inside|here|under|next|with|for|and|to)\\b)\\S+){0,2})|(${NAME}))|(${NAME}) (?:sub)?(?:folder|directory)|([\\w-]+(?:/[\\w-]*)+))` +
     `(?: here| (?:in|inside|under) (.+)| next to [\\w-]+)?$`,
   "iu",
 );
@@ -79,8 +79,8 @@ export function ordersChange(goal: string): boolean {
 
 /** The folder that a goal is only to make, and the words for where. */
 export function folderToMake(goal: string): { name: string; inside?: string } | undefined {
-  const [, called, before, path, inside] = MAKES_FOLDER.exec(goal) ?? [];
-  const name = (called ?? before ?? path)?.replace(/^["']|["']$|\/$/g, "");
+  const [, called, after, before, path, inside] = MAKES_FOLDER.exec(goal) ?? [];
+  const name = (called ?? after ?? before ?? path)?.replace(/^["']|["']$|\/$/g, "");
   return name && !/^(?:an?|new|the|this|empty)$/i.test(name) ? { name, inside } : undefined;
 }
 
@@ -107,7 +107,7 @@ function questionsIn(goal: string): string[] {
 }
 
 function asSentence(step: string): string {
-  return `${step.charAt(0).toUpperCase()}${step.slice(1).replace(/[.?]$/, "")}.`;
+  return `${step.charAt(0).toUpperCase()}${step.slice(1).replace(/(?<![./])[.?]$/, "")}${/[./]\.$/.test(step) ? "" : "."}`;
 }
 
 export function stepsIn(goal: string): string[] {

@@ -5,6 +5,9 @@ const ABOUT_KNOWLEDGE =
   /^(?:how (?:do|does|can|could|would|should|to)\b|what (?:does|do|would)\b|why\b|explain\b|translate\b|what(?:'s| is) (?:a|an|the difference)\b)/i;
 const ABOUT_MACHINE =
   /\b(?:this|current|my|the) (?:folder|directory|dir|repo|repository|project|machine|computer|system|disk|files?)\b|\b(?:here|installed|am i)\b|(?:^|\s)["']?[~.]*\/\w|\s\*?\.[a-z]\w{0,4}\b|\w\.(?:txt|md|log|csv|json|ya?ml|conf|sh|py|gz|zip)\b/i;
+/** The address is a value, which is to be written somewhere. */
+const SETS_ADDRESS =
+  /^(?:please )?(?:add|allow|whitelist|set|change|switch|point|update|use|remove)\b(?!.*\b(?:on|at|from) (?:https?:|www\.))/i;
 /** Orders that words cannot carry out. "Write", "make" and "list" are not among them: their object may be a poem. */
 const ORDERS_ACTION =
   /^(?:please )?(?:append|archive|clone|commit|compress|copy|delete|deploy|download|execute|extract|fetch|install|kill|launch|mount|move|push|rename|restart|run|stage|stash|uninstall|unpack|unzip|zip)\b/i;
@@ -37,7 +40,7 @@ export function ordersAction(task: string): boolean {
 /** It wants a web page read or used. */
 export function aboutPage(task: string): boolean {
   const rest = task.replace(ADDRESS, "").trim();
-  if (rest === task.trim() || TRANSFER.test(rest)) return false;
+  if (rest === task.trim() || TRANSFER.test(rest) || SETS_ADDRESS.test(task)) return false;
   return !(ordersAction(rest) || asksHowTo(rest) || needsMachine(rest));
 }
 

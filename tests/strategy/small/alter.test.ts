@@ -50,7 +50,7 @@ describe("a change to a table", () => {
     const text = fc.string({ unit: fc.constantFrom(..."a'\\/&$;%`é {}="), minLength: 1 });
     const holds = async (cell) => {
       const sql = `UPDATE loans SET who = '${cell.replaceAll("'", "''")}' WHERE book = 'Dune'`;
-      const { read } = await solve("change who has dune", [open, sql]);
+      const { read } = await solve("change who has dune", [open, sql, sql]);
       expect(read("loans.csv")).toBe(LOANS.replace("Bo", () => cell));
     };
     await fc.assert(fc.asyncProperty(text, holds), { seed: 1, numRuns: 6 });

@@ -89,7 +89,7 @@ describe("a question about a project", () => {
   });
 
   it("shows the model only the last of a log's lines where that is asked for", async () => {
-    const { sent } = await solve("what was the last warn", ["Question about the text in mail.log", "full"]);
+    const { sent } = await solve("when was the last warn", ["Question about the text in mail.log", "10:00"]);
     expect(sent(1)).toMatch(/\nmail.log:\n10:00 WARN full\n+Answer/);
   });
 

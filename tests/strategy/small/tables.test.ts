@@ -59,7 +59,7 @@ it("a second question is asked of what the first has found", async () => {
   const first = [open("loans.csv"), "SELECT who FROM loans WHERE book = 'Dune'"];
   const script = [...first, open("readers.csv"), "SELECT phone FROM readers WHERE name = 'Bo'"];
   const { answer, sent } = await solve("find who has Dune and tell me their phone", script);
-  expect([answer, sent(2)]).toEqual(["22", expect.stringContaining("Request: Tell me Bo's phone.")]);
+  expect([answer, sent(2)]).toEqual(["Bo: 22", expect.stringContaining("Request: Tell me Bo's phone.")]);
 });
 
 it("an answer that names one of several fitting lines is finished", async () => {

@@ -29,8 +29,9 @@ import {
   subjectIn,
   wordsStart,
 } from "./choice.ts";
-import { type Detour, detourFrom, fileToRead, otherSource } from "./detour.ts";
+import { type Detour, detourFrom, fileToRead, otherSource, rivalFile } from "./detour.ts";
 import { type Dialogue, DOUBTFUL, GUESS, type Plan, type Writer } from "./dialogue.ts";
+import { TABLE } from "./look/survey.ts";
 import { wordsIn, wordsOf } from "./look/words.ts";
 import { asksHowMany, countsText, isAboutOwnThings, marksText, mayBeNumber } from "./meaning.ts";
 import { requestText, retryText } from "./prompt.ts";
@@ -144,11 +145,15 @@ export class Chooser {
       failed.kind !== "Change" &&
       dialogue.isShort &&
       dialogue.sureness < DOUBTFUL;
-    const source = isLost && understood && coaching.levers.actions && otherSource(command ?? "", dialogue);
+    const isOfTable = failed.action === "open" && failed.kind === "Question" && TABLE.test(failed.path);
+    const source = (isLost || isOfTable) && understood && coaching.levers.actions && otherSource(command, dialogue);
     if (source) {
       dialogue.isGuessing = true;
       return chosenByCode({ kind: "Question", action: "open", path: source, settled: true });
     }
+    // Sent back to choose, it takes the same file again.
+    const rival = failed.action === "open" && failed.kind === "Change" && isFirst && rivalFile(dialogue);
+    if (rival) return chosenByCode({ kind: "Change", action: "open", path: rival, settled: true });
     // The model has counted by eye, which it cannot.
     if (failed.action === "open" && failed.kind === "Question" && asksHowMany(goal))
       return chosenByCode({ ...failed, kind: "Count" });

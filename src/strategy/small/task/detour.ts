@@ -1,15 +1,15 @@
 // Another way to a goal, for when the model has no good command. Asked again, it would write much the same, so it is
 // either sent to the files or shown how such a thing is done.
+import { basename } from "node:path";
 import type { Example } from "../../../core/skill.ts";
 import type { Kind } from "./choice.ts";
 import type { Dialogue } from "./dialogue.ts";
+import { LOG } from "./look/bearing.ts";
+import { TABLE } from "./look/survey.ts";
 import { hasWord, wordsIn, wordsOf } from "./look/words.ts";
-import { aggregates, asksForSum, handlesFiles, isAboutFileFacts, isAboutGit, picksOne } from "./meaning.ts";
+import { aggregates, asksForSum, handlesFiles, isAboutFileFacts, isAboutGit, picksOne, SPAN } from "./meaning.ts";
 
 export type Detour = { to: "files" } | { to: "examples"; examples: Example[] };
-
-/** A setting states how long, where other things must be counted. */
-const SPAN = /^how many (?:seconds|minutes|hours|days|weeks|months)\b/i;
 
 /** There is one for each goal. `command` may be unfinished. */
 export function detourFrom(command: string, kind: Kind, goal: string, dialogue: Dialogue): Detour | undefined {
@@ -21,7 +21,7 @@ export function detourFrom(command: string, kind: Kind, goal: string, dialogue: 
   );
   const isOfWholes =
     kind === "Change"
-      ? handlesFiles(goal) ||
+      ? (handlesFiles(goal) && !command.startsWith("sed")) ||
         /^(?:mv|cp|rm|mkdir|tar|zip|chmod) /.test(command) ||
         (picksOne(goal) && /^(?:find|ls) /.test(command))
       : isAboutFileFacts(goal);
@@ -41,12 +41,27 @@ export function fileToRead(command: string | undefined, { survey, seen }: Dialog
   return command.startsWith("git") ? undefined : paths.find((path) => command.includes(path));
 }
 
-/** Where to look when a command for a question was only a guess: a text that has most of its words. */
-export function otherSource(command: string, { survey, seen, goal }: Dialogue): string | undefined {
+/** For an edit that came to nothing, another file that has the goal's words as much, and one of them in its name. */
+export function rivalFile({ survey, seen, words, brief }: Dialogue): string | undefined {
+  const countOf = (path: string): number => wordsIn(`${path}\n${survey.texts.get(path)?.text}`, words).length;
+  const tried = [...seen];
+  if (tried.length === 0 || tried.some((path) => hasWord(basename(path), wordsOf(brief)))) return undefined;
+  const least = Math.max(1, ...tried.map(countOf));
+  return survey.likely.find(
+    (path) =>
+      survey.texts.has(path) && !seen.has(path) && !LOG.test(path) && hasWord(path, words) && countOf(path) >= least,
+  );
+}
+
+/** Where to look when a command was only a guess: a text that has most of the question's words. After a query, it must have all. */
+export function otherSource(command: string | undefined, { survey, seen, goal }: Dialogue): string | undefined {
   const words = wordsOf(goal);
   const isReckoned = aggregates(goal.replace(SPAN, "")) || asksForSum(goal);
-  if (command.startsWith("git") || isAboutFileFacts(goal) || isReckoned || words.length === 0) return undefined;
+  if (command?.startsWith("git") || isAboutFileFacts(goal) || isReckoned || words.length === 0) return undefined;
   return [...survey.texts].find(
-    ([path, { text }]) => !seen.has(path) && wordsIn(`${path}\n${text}`, words).length * 2 >= words.length,
+    ([path, { text }]) =>
+      !seen.has(path) &&
+      (command || !TABLE.test(path)) &&
+      wordsIn(`${path}\n${text}`, words).length * (command ? 2 : 1) >= words.length,
   )?.[0];
 }

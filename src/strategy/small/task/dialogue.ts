@@ -72,6 +72,8 @@ export class Dialogue {
   /** The files that it has been shown for this goal. */
   readonly seen = new Set<string>();
   before = NOTHING_BEFORE;
+  /** What a first question has found, which is a part of the answer to the second. */
+  found: string | undefined;
   /** All that was said of the goal. Its names and numbers are the ones to use. */
   brief: string;
   survey: Survey;
@@ -236,15 +238,16 @@ export class Dialogue {
   }
 
   /** Asks it one thing apart from the dialogue. `said` is the question, and any replies and objections since. */
-  async consult(role: Role, said: readonly string[], grammar: string): Promise<string> {
+  async consult(role: Role, said: readonly string[], grammar: string, wordy = false): Promise<string> {
     const { turn, coaching } = this;
     const messages = alternating([...role, ...this.#background, ...turns(...said)]);
     this.sureness = 1;
     const onOdds = ({ probability }: TokenOdds): void => {
       this.sureness *= probability;
     };
-    const watched = coaching.levers.odds ? { onOdds, isHopeless: () => this.sureness < HOPELESS } : {};
-    const { message } = await drawText(turn, { messages, grammar, temperature: 0, ...watched }, coaching.levers);
+    const watched = coaching.levers.odds && !wordy ? { onOdds, isHopeless: () => this.sureness < HOPELESS } : {};
+    const drawing = { messages, grammar, wordy, temperature: 0, ...watched };
+    const { message } = await drawText(turn, drawing, coaching.levers);
     return message.content.trim();
   }
 

@@ -14,9 +14,13 @@ export const mayBeNumber: Test = says(
   /\b(?:how (?:many|much|often|long|big|large|old)|count|number|total|sum|average|size)\b/i,
 );
 export const asksHowMany: Test = says(/(?:^| and )(?:how many|count)\b|\b(?:number|count) of\b/i);
+/** A setting states how long, where other things must be counted. */
+export const SPAN = /^how many (second|minute|hour|day|week|month|year)s\b/i;
 export const asksToSee: Test = says(/^(?:show|print|display|open|read)\b(?! (?:me )?(?:wh|how))/i);
-export const asksWhy: Test = says(/^why\b/i);
-export const asksWhyFailed: Test = says(/^why\b.*\b(?:fail|crash|die|dead|stop|down\b|br[eo]a?k|exit|abort)/i);
+export const asksWhy: Test = says(/\bwhy\b/i);
+export const asksWhyFailed: Test = says(
+  /^(?=.*\bwhy\b|.*\bwent wrong).*\b(?:wrong|fail|crash|die|dead|stop|down\b|br[eo]a?k|exit|abort)/i,
+);
 export const asksForSum: Test = says(/\b(?:total|sum|add up|al(?:l )?together|how much|combined)\b/i);
 /** Its answer comes from all lines together. */
 export const aggregates: Test = says(

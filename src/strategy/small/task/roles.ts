@@ -24,6 +24,10 @@ export function alteringText(table: string, goal: string): string {
   return `${table}\n\nWrite one SQLite statement: ${goal}`;
 }
 
+export function namingText(names: readonly string[], request: string): string {
+  return `${names.join("\n")}\n\nName one more: ${request}`;
+}
+
 function role(system: string, ...worked: string[]): Role {
   return [{ role: "system", content: system }, ...turns(...worked)];
 }
@@ -44,6 +48,17 @@ export const READER: Role = role(
   "40 + 12",
   readingText("todo.md:\n- OPEN: wash the van\n- DONE: pay the toll\n- OPEN: oil the bus", "anything still to do"),
   "Yes: wash the van, oil the bus",
+);
+
+/** It has no worked turns, since it would make each answer as short as theirs. */
+export const EXPLAINER: Role = role("You answer from a text, in a few plain sentences.");
+
+export const NAMER: Role = role(
+  "You name a file in just the form of the other names.",
+  namingText(["2020-05-01_fuel.pdf", "2020-06-11_toll-bridge.pdf"], "scan7 is the car wash bill of 2 july 2020"),
+  "2020-07-02_car-wash.pdf",
+  namingText(["B07-Ada.txt", "B08-Ben.txt"], "write the next badge, for cy, valid until may"),
+  "B09-Cy.txt",
 );
 
 const TRIPS = "trips: day, city, driver, fare, state\n2021-03-04, Rome, Ada, 12.5, done";

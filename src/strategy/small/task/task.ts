@@ -12,15 +12,19 @@ import { reviseNudge } from "../prompt.ts";
 import { askedOf, onlyAsks, partsOf } from "../steps.ts";
 import { wantsWords } from "../wording.ts";
 import { planFor } from "./actions/actions.ts";
+import { likeOthers, renamedAlike } from "./actions/another.ts";
 import { answerFrom } from "./actions/answer.ts";
 import { word } from "./actions/commands.ts";
+import { newFile } from "./actions/pipeline.ts";
 import { asTyped, beforeEdit } from "./actions/typed.ts";
-import { type Kind, nameOf } from "./choice.ts";
+import { type Choice, type Kind, nameOf } from "./choice.ts";
 import { Chooser, type Chosen, type Standing } from "./chooser.ts";
 import { Dialogue, DOUBTFUL, GLIMPSE, GUESS, SURE, type Writer } from "./dialogue.ts";
 import { after, afterListing, valueIn } from "./look/before.ts";
+import { stepsPerFile } from "./look/listed.ts";
 import { likelyFiles, subjectOf } from "./look/scope.ts";
 import { hasWord } from "./look/words.ts";
+import { removesText } from "./meaning.ts";
 import { likelyText, nextText, requestText } from "./prompt.ts";
 import { NOT_SAID } from "./trial/answers.ts";
 import { passedOver } from "./trial/coverage.ts";
@@ -87,7 +91,10 @@ class Work {
   async *run(): Moves<AssistantMessage> {
     const { dialogue } = this;
     const now = this.#now;
-    const opening = await this.#chooser.first();
+    const best = await this.#chooser.first();
+    // Its steps would have a name that it has made up.
+    const isOneStep = best.choice.action === "steps" && dialogue.coaching.levers.actions && renamedAlike(dialogue);
+    const opening: Chosen = isOneStep ? { ...best, choice: { kind: "Change", action: "everywhere" } } : best;
     let chosen = opening;
     const [first, ...later] = dialogue.steps;
     // A reply with no kind is from a model that goes its own way, and is for the whole request.
@@ -115,7 +122,14 @@ class Work {
           return this.#unsure();
         return streamed ? { role: "assistant", content: choice.text } : this.#say(choice.text);
       }
-      const typed = now.problems === 0 && dialogue.coaching.levers.actions ? asTyped(choice, dialogue) : choice;
+      const mayType = dialogue.coaching.levers.actions && (now.problems === 0 || likeOthers(dialogue));
+      const typed = mayType ? asTyped(choice, dialogue) : choice;
+      const perFile = this.#stepsPerFile(typed);
+      if (perFile) {
+        [this.#later, this.#isSplit] = [[...perFile, ...this.#later], true];
+        chosen = await this.#nextStep("");
+        continue;
+      }
       const progress = yield* this.#carryOut({ ...chosen, choice: typed });
       if (progress.type === "end") return progress.move;
       if (progress.type === "problem") {
@@ -134,6 +148,14 @@ class Work {
     }
   }
 
+  /** A replacement reaches all of its files at once. */
+  #stepsPerFile({ kind, action }: Choice): string[] | undefined {
+    const { dialogue } = this;
+    const isEdit = action === "open" || action === "everywhere" || (action === "replace" && removesText(dialogue.goal));
+    const isAsAsked = dialogue.coaching.levers.steps && !this.#now.revised;
+    return kind === "Change" && isEdit && isAsAsked && !newFile(dialogue) ? stepsPerFile(dialogue) : undefined;
+  }
+
   async #goOn(output: string): Promise<Chosen> {
     const rest = this.#rest;
     this.#rest = undefined;
@@ -150,6 +172,7 @@ class Work {
     const step = this.#later.shift() ?? "";
     const value = output && onlyAsks(dialogue.goal) && valueIn(output, dialogue.request, dialogue.survey);
     dialogue.turnTo(value ? askedOf(step, value) : step, this.#isSplit ? "step" : "whole");
+    dialogue.found = value && onlyAsks(step) ? value : undefined;
     dialogue.show(dialogue.goal);
     this.#now.tried.clear();
     [this.#parts, this.#now.problems] = [0, 0];
@@ -233,14 +256,21 @@ class Work {
     const ran = isLast ? await this.dialogue.tryRead(show) : undefined;
     const isBlind = isLast && !ran;
     const step = yield* this.#step(
-      calling(commandCall(isBlind ? `${show} | grep ''` : show, isBlind || Boolean(ran?.excerpt.trim()))),
+      calling(
+        commandCall(
+          isBlind ? `${show} | grep ''` : show,
+          isBlind || Boolean(ran?.excerpt.trim() && !this.dialogue.found),
+        ),
+      ),
     );
     const output = step.command?.excerpt.trim();
     if (step.status !== "done" && !step.command?.saidNo) return this.#setback(step, tried);
     if (!output && !(none && isLast && step.status === "done"))
       return { type: "problem", problem: "That finds nothing.", tried };
     const isAnswer = isLast && !this.dialogue.turn.request.schema;
-    return isAnswer ? { type: "end", move: this.#say(output || (none ?? "")) } : this.#answer(step, tried);
+    return isAnswer
+      ? { type: "end", move: this.#say(this.#withFound(output || (none ?? ""))) }
+      : this.#answer(step, tried);
   }
 
   async *#read({ command, futile, prints }: Trial, isMaterial: boolean, tried: string): Moves<Progress> {
@@ -309,7 +339,12 @@ class Work {
     if ("problem" in found) return { type: "problem", problem: found.problem, tried };
     return this.#later.length > 0
       ? { type: "part", output: found.answer }
-      : { type: "end", move: this.#say(found.answer) };
+      : { type: "end", move: this.#say(this.#withFound(found.answer)) };
+  }
+
+  #withFound(answer: string): string {
+    const { found, turn } = this.dialogue;
+    return found && !answer.includes(found) && !turn.request.schema ? `${found}: ${answer}` : answer;
   }
 
   #setback({ status, reason, output, command }: Step, tried: string): Progress {

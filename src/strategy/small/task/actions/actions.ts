@@ -25,8 +25,8 @@ import {
 } from "../meaning.ts";
 import { NOT_SAID } from "../trial/answers.ts";
 import { alter } from "./alter.ts";
-import { anotherLike } from "./another.ts";
-import { grepSkips, readCommand, searchCommand, sieveCommand, word } from "./commands.ts";
+import { likeOthers } from "./another.ts";
+import { grepSkips, namesSecret, readCommand, searchCommand, sieveCommand, word } from "./commands.ts";
 import { edit } from "./edit.ts";
 import { extract } from "./extract.ts";
 import { askForAnyCommand, askForCommand, newFile } from "./pipeline.ts";
@@ -37,8 +37,6 @@ import { tableWithColumn } from "./tables.ts";
 
 /** More lines than these are no answer to where something is. */
 const MOST_PLACES = 15;
-/** Such a value is shown only to a question that is just its name. */
-const SECRET = /PASS|PWD?\b|SECRET|TOKEN|KEY|AUTH|DSN|CRED|SALT|PRIVATE/;
 const WITHOUT_PASSWORDS = "sed -E 's#(://[^:/]*):.*@#\\1:***@#'";
 const SAYS_NO =
   /\b(?:no|not|never|false|none|pending|missing|waiting|tbd|todo|un(?:paid|confirmed|answered|decided|sent|read|done))\b|n't\b|\[ \]|\?/i;
@@ -49,8 +47,8 @@ export async function planFor(choice: Choice, dialogue: Dialogue): Promise<Plan>
   const readsText = choice.kind !== "Change" && !(choice.action === "open" && TABLE.test(choice.path));
   if (readsText && isShort && compares(`${brief} ${goal}`) && !wantsWords(goal))
     return { problem: "No one file says that. Compare them with a command." };
-  const another = choice.kind === "Change" && anotherLike(dialogue);
-  if (another) return "problem" in another ? another : edit([another.model], dialogue, another.path);
+  const alike = choice.kind === "Change" && likeOthers(dialogue);
+  if (alike) return alike();
   if (choice.action === "search") return searchFor(choice.text, choice.kind, dialogue);
   if (choice.action === "replace") {
     // Neither "set the log level to info" nor "remove Ben" puts a word in another's place.
@@ -113,7 +111,8 @@ function variablesIn(path: string, template: string, { words }: Dialogue): Plan 
   const shareOf = (name: string): number => wordsIn(name, words).length / name.split("_").length;
   const isAskedFor = (name: string): boolean => {
     const [isMost, hasAll] = [shareOf(name) > 0.5, words.length > 0 && wordsIn(name, words).length === words.length];
-    return SECRET.test(name) ? isMost && hasAll : isMost || hasAll;
+    // A secret is shown only to a question that is just its name.
+    return namesSecret(name) ? isMost && hasAll : isMost || hasAll;
   };
   const meant = highest((template.match(/^\w+(?==)/gm) ?? []).filter(isAskedFor), shareOf);
   return meant.length > 0

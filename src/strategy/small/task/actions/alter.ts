@@ -7,8 +7,8 @@ import { isForAll, removesText } from "../meaning.ts";
 import { ALTERER, alteringText } from "../roles.ts";
 import { awkCommand, type PlainTable, placeOf, plainTable, rowsOf, rulesFor, signOf, testFor, textOf } from "./awk.ts";
 import { appendCommand, belowHeader, sortCommand, word, writeBackCommand } from "./commands.ts";
-import { forTables } from "./query.ts";
-import { describe } from "./tables.ts";
+import { forTables } from "./sql.ts";
+import { categoriesOf, describe } from "./tables.ts";
 
 /** Gives the command for one kind of statement, where that is what the request asks for. */
 type Statement = (
@@ -30,14 +30,31 @@ export async function alter(path: string, dialogue: Dialogue): Promise<Plan | un
   if (separated) return { change: separated };
   if (table.text.includes("\r")) return undefined;
   dialogue.show(`Working out the change to ${path}`);
-  const asked = alteringText(describe(path, table, dialogue, rowsMeant(table, dialogue)), dialogue.wording);
-  const sql = (await dialogue.consult(ALTERER, [asked], grammarFor(table))).replace(/;$/, "");
+  const write = async (...notes: string[]): Promise<string> => {
+    const shown = [describe(path, table, dialogue, rowsMeant(table, dialogue)), ...notes].join("\n");
+    return (await dialogue.consult(ALTERER, [alteringText(shown, dialogue.wording)], grammarFor(table))).replace(
+      /;$/,
+      "",
+    );
+  };
+  const first = await write();
+  const choices = choicesPassedOver(first, table, dialogue);
+  const sql = choices ? await write(choices) : first;
   if (dialogue.sureness < DOUBTFUL) return undefined;
   for (const statement of STATEMENTS) {
     const change = await statement(sql, table, dialogue);
     if (change) return { change };
   }
   return undefined;
+}
+
+/** The few values that a column has, where the model has made up another that the user did not say. */
+function choicesPassedOver(sql: string, table: PlainTable, dialogue: Dialogue): string | undefined {
+  const [, name = "", value = ""] = /^UPDATE \S+ SET (\w+|"[^"]+") = '([^']+)'/.exec(sql) ?? [];
+  const isKnown = table.rows.some((row) => row[placeOf(name, table) - 1] === value);
+  if (!name || isKnown || dialogue.request.includes(value) || hasWord(value, wordsOf(dialogue.request)))
+    return undefined;
+  return categoriesOf(table, dialogue).find((line) => line.startsWith(`${name} is `));
 }
 
 function grammarFor(table: PlainTable): string {

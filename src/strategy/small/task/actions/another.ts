@@ -1,32 +1,92 @@
-// A new file that is to be like one that there is. Shown that one, the model changes it where it stands.
+// A file that is to be like others: a new one made from a model, or one named as its neighbours are. Shown the file to
+// follow, the model changes that one where it stands, and it makes up a name without a look at the others.
 import { basename, dirname, extname, join } from "node:path";
-import type { Dialogue } from "../dialogue.ts";
+import { oneOf } from "../choice.ts";
+import { type Dialogue, DOUBTFUL, type Plan } from "../dialogue.ts";
 import { hasWord, highest, wordsIn, wordsOf } from "../look/words.ts";
 import { exists } from "../recipes/recipe.ts";
+import { NAMER, namingText } from "../roles.ts";
+import { word } from "./commands.ts";
+import { edit } from "./edit.ts";
 import { newFile } from "./pipeline.ts";
 
-const LIKE =
-  /^((?:(?:make|create|start|write|set up) (?:an?|another|new|the next|\S+\.\w+(?! look))|(?:add (?:an? )?)?new|add an?(?=.*\b(?:call(?:ed| it)|name(?:d| it)) \S+\.\w))\b.*?),? (?:(?:just )?like|(?:the )?same as|(?:based on|from|using)(?= \w+ (?:\w+ )?template)) ((?:(?! but | with )[^,])+)/i;
-const KIND = /^(?:start|write|another|next|note|entry|page|post|config|conf|one|copy|named|site|script)$/i;
+type Pending = () => Promise<Plan>;
 
-/** Undefined where the request is for no such file. */
-export function anotherLike(dialogue: Dialogue): { model: string; path: string } | { problem: string } | undefined {
+const LIKE =
+  /^((?:(?:make|create|start|write|set up) (?:an?|another|new|the next|\S+\.\w+(?! look))|(?:add (?:an? )?)?new|add an?(?=.*\b(?:call(?:ed| it)|name(?:d| it)) \S+\.\w))\b.*?),? (?:(?:just )?like|(?:the )?same as) ((?:(?! but | with )[^,])+)/i;
+const FROM_TEMPLATE =
+  /^(?!(?:remove|delete|drop|take|strip)\b)(.*?)\b(?:based on|from|using|fill (?:in|out)) ((?:the|my|our|an?) (?:\w+ )?template)\b/i;
+const NAMED_ALIKE =
+  /\b(?:re)?name (?:\S+ ){1,3}(?:like|the same way as|to match) (?:the|my|our) (?!.*\b(?:and|then)\b)/i;
+const KIND = /^(?:start|write|another|next|note|entry|page|post|config|conf|one|copy|named|site|script)$/i;
+const TEMPLATE = /template/i;
+const MOST_NEIGHBOURS = 4;
+
+/** Undefined where the goal is for no such file. */
+export function likeOthers(dialogue: Dialogue): Pending | undefined {
+  return fromModel(dialogue) ?? renamedAlike(dialogue);
+}
+
+function fromModel(dialogue: Dialogue): Pending | undefined {
   const { survey, wording } = dialogue;
-  const [, wanted = "", like = ""] = LIKE.exec(wording) ?? [];
+  const [, wanted = "", like = ""] = FROM_TEMPLATE.exec(wording) ?? LIKE.exec(wording) ?? [];
   const fitting = [...survey.texts.keys()].filter((path) => hasWord(path, wordsOf(like)));
   const [model, ...rivals] = highest(fitting, (path) => wordsIn(path, wordsOf(`${wanted} ${like}`)).length);
   if (!model || rivals.length > 0) return undefined;
-  // Its name is the one word that the folder does not know.
-  const [name, ...others] = (wanted.match(/[\w-]+/g) ?? []).filter(
+  const named = survey.folders.find((one) => !TEMPLATE.test(one) && hasWord(one, wordsOf(wanted)));
+  const folder = TEMPLATE.test(dirname(model)) ? (named ?? ".") : dirname(model);
+  return async (): Promise<Plan> => {
+    const file =
+      newFile(dialogue) ??
+      (TEMPLATE.test(model) ? await nameAmong(join(folder, basename(model)), dialogue) : undefined) ??
+      nameSaid(wanted, dialogue)?.concat(extname(model));
+    const path = file && (file === basename(file) ? join(folder, file) : file);
+    return path && !exists(path, dialogue)
+      ? edit([model], dialogue, path)
+      : { problem: `${model} is to stay as it is. Copy it to a new name first.` };
+  };
+}
+
+/** The one word that the folder does not know. */
+function nameSaid(phrase: string, { survey }: Dialogue): string | undefined {
+  const [name, ...others] = (phrase.match(/[\w-]+/g) ?? []).filter(
     (token) =>
       wordsOf(token).length > 0 && !KIND.test(token) && !hasWord(survey.paths.join(" "), wordsOf(token).slice(-1)),
   );
-  const own = /templates?$/i.test(dirname(model))
-    ? survey.folders.find((one) => hasWord(one, wordsOf(wanted)))
-    : dirname(model);
-  const file = newFile(dialogue) ?? (name && others.length === 0 ? name + extname(model) : undefined);
-  const path = file && (file === basename(file) ? join(own ?? ".", file) : file);
-  return path && !exists(path, dialogue)
-    ? { model, path }
-    : { problem: `${model} is to stay as it is. Copy it to a new name first.` };
+  return others.length === 0 ? name : undefined;
+}
+
+/** The file is the one that an earlier step was about, or that the goal starts with. */
+export function renamedAlike(dialogue: Dialogue): Pending | undefined {
+  const { survey, wording, before } = dialogue;
+  if (!NAMED_ALIKE.test(wording)) return undefined;
+  const [first] = wording.split(/ (?:is|was|like) /);
+  const words = wordsOf(first ?? "");
+  const named = survey.paths.filter((path) => hasWord(basename(path, extname(path)), words));
+  const [path, ...rivals] = before.it ? [before.it] : highest(named, (one) => wordsIn(basename(one), words).length);
+  if (!path || rivals.length > 0) return undefined;
+  const places = survey.folders.filter((one) => one !== dirname(path) && hasWord(basename(one), wordsOf(wording)));
+  const folder = dirname(path) === "." && places.length === 1 ? (places[0] ?? ".") : dirname(path);
+  return async (): Promise<Plan> => {
+    const name = await nameAmong(join(folder, basename(path)), dialogue);
+    return name && !exists(join(folder, name), dialogue)
+      ? { change: `mv ${word(path)} ${word(join(folder, name))}` }
+      : { problem: "Give the new name." };
+  };
+}
+
+/** A name for the file in the form of those beside it. Those that the request speaks of are shown last. */
+async function nameAmong(path: string, dialogue: Dialogue): Promise<string | undefined> {
+  const { survey, request } = dialogue;
+  const beside = survey.paths.filter((one) => dirname(one) === dirname(path) && one !== path && !TEMPLATE.test(one));
+  const alike = beside.filter((one) => extname(one) === extname(path));
+  const words = wordsOf(request);
+  const names = (alike.length > 1 ? alike : beside)
+    .map((one) => basename(one))
+    .sort((a, b) => wordsIn(a, words).length - wordsIn(b, words).length);
+  if (names.length < 2) return undefined;
+  const asked = namingText(names.slice(-MOST_NEIGHBOURS), request);
+  const grammar = `root ::= [A-Za-z0-9] [A-Za-z0-9 _-]{1,60} ${oneOf([extname(path)])}`;
+  const name = await dialogue.consult(NAMER, [asked], grammar);
+  return dialogue.sureness >= DOUBTFUL && /^\w[\w .-]*$/.test(name) ? name : undefined;
 }

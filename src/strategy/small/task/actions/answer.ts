@@ -7,8 +7,8 @@ import { wantsWords } from "../../wording.ts";
 import { oneOf, wordsStart } from "../choice.ts";
 import { type Dialogue, DOUBTFUL, SURE } from "../dialogue.ts";
 import { hasWord, type Word, wordsIn, wordsOf } from "../look/words.ts";
-import { asksForList, asksForSum, asksHowMany, asksWhy } from "../meaning.ts";
-import { addingText, READER, readingText } from "../roles.ts";
+import { asksForList, asksForSum, asksHowMany, asksWhy, SPAN } from "../meaning.ts";
+import { addingText, EXPLAINER, READER, readingText } from "../roles.ts";
 import { denial, flawOf, NOT_SAID } from "../trial/answers.ts";
 
 export type Found = { answer: string } | { problem: string };
@@ -36,11 +36,16 @@ export async function answerFrom(output: string, path: string | undefined, dialo
       return { problem: NOT_SAID };
     });
   }
-  const asked = `${path ? `${path}:\n${text}` : outputText(text)}\n\n${answerNudge(goal)}`;
+  if (path) return explain(text, path, dialogue);
+  const asked = `${outputText(text)}\n\n${answerNudge(goal)}`;
   const reply = await dialogue.ask(asked, { grammar: WORDS, temperature: 0, wordy: true });
-  const answer = reply.slice(wordsStart(reply) ?? 0).replace(/^Meaning: .*\n(?:Answer: )?/, "");
+  return { answer: reply.slice(wordsStart(reply) ?? 0).replace(/^Meaning: .*\n(?:Answer: )?/, "") };
+}
+
+async function explain(text: string, path: string, dialogue: Dialogue): Promise<Found> {
+  const answer = await dialogue.consult(EXPLAINER, [readingText(`${path}:\n${text}`, dialogue.wording)], WORDS, true);
   // A summary may well remark on what a file lacks, after it has said what it has.
-  const problem = path && denial({ answer: answer.split(". ")[0] ?? "", text, path });
+  const problem = denial({ answer: answer.split(". ")[0] ?? "", text, path });
   return problem ? { problem } : { answer };
 }
 
@@ -53,7 +58,7 @@ async function lookUp(text: string, path: string, dialogue: Dialogue): Promise<F
   const problem = flawOf({ answer, text, path }, dialogue);
   if (problem) return { problem };
   // A count is stated beside what it counts, or else the model has counted by eye.
-  const [, unit = "\n"] = /^how many (day|week|month|year)s\b/i.exec(goal) ?? [];
+  const [, unit = "\n"] = SPAN.exec(goal) ?? [];
   const beside = text.split("\n").filter((line) => hasWord(line, words) || line.toLowerCase().includes(unit));
   const stated = asksHowMany(goal) ? (beside.join("\n").match(FIGURE) ?? []) : [material];
   const known = new Set(`${stated.join(" ")} ${request}`.match(/\d+/g)?.map(Number));

@@ -14,7 +14,12 @@ export interface LineEdit {
   new?: string;
 }
 
-const SECRET_NAMES = ["[Pp][Aa][Ss][Ss]", "PW", "SECRET", "TOKEN", "KEY"];
+/** Parts of the names of variables that hold secrets, as both JavaScript and `sed` read them. */
+const SECRET_NAMES = ["[Pp][Aa][Ss][Ss]", "PW", "SECRET", "TOKEN", "KEY", "AUTH", "DSN", "CRED", "SALT", "PRIVATE"];
+
+export function namesSecret(variable: string): boolean {
+  return SECRET_NAMES.some((part) => new RegExp(part).test(variable));
+}
 
 /** The text as one word of bash, which no program takes for an option if it is a path. */
 export function word(text: string): string {

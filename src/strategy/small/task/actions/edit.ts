@@ -19,7 +19,8 @@ import { type Change, changesIn, editsOf } from "./rewrite.ts";
 const REWRITE = /^```.*\n([\s\S]*?)^```/m;
 const TRIES = 2;
 const SPARE_LINES = 6;
-const VALUE = /[\w.+-]+@[\w.-]+\w|\d+(?:[.-]\d+){2,}|\d{3,}-\d{3,}|\w+(?:\.[a-z]\w+){2,}/g;
+const VALUE = /[\w.+-]+@[\w.-]+\w|\d+(?:[.-]\d+){2,}|\+?\d{2,}(?:[ -]\d{2,})*[ -]\d{3,}|\w+(?:\.[a-z]\w+){2,}/g;
+const FIGURE_SET = /^\s*(?:(?:export|const|let|var) )*["']?(\w+)["']? *[:=] *[\d.]+[,;]?$/;
 const OWN_VERSION = /^\W*(?:(?:export|const|var) )*_*version_*\W*[:=]\W*(\d+(?:\.\d+)+)\W*$/i;
 
 /** With `copy`, the one file stays as it is, and a copy of that name gets the change. */
@@ -32,7 +33,7 @@ export async function edit(paths: readonly string[], dialogue: Dialogue, copy?: 
   if (lines.length === 0) return askForCommand([path], "Change", dialogue);
   const marked = !copy && marking([dialogue.brief, dialogue.goal], lines);
   if (marked) return { change: commandFor(marked, dialogue) };
-  const name = files.length > 1 ? "Lines of several files" : path;
+  const name = files.length > 1 ? "Lines of several files" : (copy ?? path);
   dialogue.show(`Working out the change to ${files.join(", ")}`);
   const filter = files.length > 1 || copy ? undefined : pipelineFrom([path], "Change", dialogue);
   const rewrite = String.raw`"${FENCE}\n" ([^\n\x60] [^\n]* "\n"){0,${lines.length + SPARE_LINES}} "${FENCE}"`;
@@ -47,7 +48,7 @@ export async function edit(paths: readonly string[], dialogue: Dialogue, copy?: 
     const [, text] = REWRITE.exec(reply) ?? [];
     const rewritten = text?.split("\n").filter((line) => line.trim()) ?? lines.map((line) => line.text);
     const { changes: given, others } = await changesIn(rewritten, lines, ofLines);
-    const changes = whereItIs(given, dialogue) ?? given;
+    const changes = whereItIs(given, dialogue) ?? atDefinition(given, dialogue) ?? given;
     // It has set out to sort or reshape the whole file, which it cannot do by eye.
     const isOfAll = others > (changes.length > 0 ? 1 : 0);
     const problem = isOfAll
@@ -141,6 +142,24 @@ function whereItIs(changes: readonly Change[], dialogue: Dialogue): Change[] | u
   );
   const isOnly = found && rivals.length === 0 && !coaching.place.holdsSecret(found.text);
   return isOnly ? [{ line: found, text: [added] }] : undefined;
+}
+
+/** Shown a line that uses a setting, the model writes the new value in place of the setting's name. */
+function atDefinition(changes: readonly Change[], { survey, wording, coaching }: Dialogue): Change[] | undefined {
+  const [{ line, text } = { line: undefined, text: [] }, ...more] = changes;
+  if (!line || more.length > 0 || text.length !== 1 || /hard.?cod|inline|instead/i.test(wording)) return undefined;
+  const tokensOf = (one: string): string[] => one.match(/[A-Za-z_]\w*|\d+(?:\.\d+)?/g) ?? [];
+  const [before, after] = [tokensOf(line.text), tokensOf(text.join())];
+  const countIn = (tokens: readonly string[], one: string): number => tokens.filter((other) => other === one).length;
+  const gone = before.filter((token) => countIn(before, token) > countIn(after, token));
+  const [value = "", ...others] = after.filter((token) => !before.includes(token));
+  const [found, ...rivals] = linesBeside("", survey).filter(
+    ({ text: one, places }) =>
+      gone.includes(FIGURE_SET.exec(one)?.[1] ?? "") && !/\.(?:md|log)$/.test(places[0]?.path ?? ""),
+  );
+  const isOnly = found && rivals.length === 0 && found.text !== line.text && !coaching.place.holdsSecret(found.text);
+  if (!isOnly || !/^\d/.test(value) || others.length > 0) return undefined;
+  return [{ line: found, text: [found.text.replace(/[\d.]+(?=[,;]?$)/, value)] }];
 }
 
 /** The name to which a line gives one value, where that has several parts and so is not likely to mean two things. */

@@ -6,7 +6,7 @@ import { QUERIER, queryingText } from "../roles.ts";
 import { awkCommand, type PlainTable, placeOf, plainTable, rowsOf, rulesFor, testFor } from "./awk.ts";
 import { belowHeader, sortCommand, word, writeBackCommand } from "./commands.ts";
 import { askForCommand } from "./pipeline.ts";
-import { forTables } from "./query.ts";
+import { forTables, withRealFilters } from "./sql.ts";
 import { columnName, describe } from "./tables.ts";
 
 const GRAMMAR = 'root ::= "SELECT " ("*" | column (", " column)*) " FROM " table where? order? ";"?';
@@ -17,7 +17,8 @@ export async function extract(path: string, target: string, dialogue: Dialogue):
   const table = await plainTable(path, dialogue);
   if (!table) return askForCommand([path], "Change", dialogue);
   const asked = queryingText(describe(path, table, dialogue), wording);
-  const sql = forTables(await dialogue.consult(QUERIER, [asked], `${GRAMMAR}\n${rulesFor(table)}`), table, false);
+  const written = await dialogue.consult(QUERIER, [asked], `${GRAMMAR}\n${rulesFor(table)}`);
+  const sql = withRealFilters(forTables(written, table, false), path, table, dialogue);
   if (dialogue.sureness < DOUBTFUL / 10) return { problem: "That is no plain choice of rows. Use a command." };
   const [, listed = "*", where = "", key, falling] = SELECT.exec(sql) ?? [];
   const test = await testFor(where, table, dialogue);

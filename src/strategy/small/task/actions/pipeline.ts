@@ -1,13 +1,15 @@
 // Work on many lines. Code supplies the first stage, which gives the text of real files, and the model writes the rest.
 // Left to itself it names files that are not there, and counts the names that grep puts before its lines.
 import { basename, dirname, extname, join } from "node:path";
-import { shorten } from "../../../../base/text.ts";
+import { escapeRegExp, shorten } from "../../../../base/text.ts";
 import { extractCommand } from "../../../command-in-reply.ts";
 import { pathsIn } from "../../doubts.ts";
 import { COMMAND_RULE } from "../../notation.ts";
 import { type Kind, oneOf } from "../choice.ts";
 import type { Dialogue, Plan, Writer } from "../dialogue.ts";
+import { LOG } from "../look/bearing.ts";
 import { patternFor } from "../look/scope.ts";
+import { hasWord, wordsIn } from "../look/words.ts";
 import { isAboutFileFacts, savesApart, sparesSubfolders } from "../meaning.ts";
 import { commandText } from "../prompt.ts";
 import { glob, treeCommand, word, writeBackCommand } from "./commands.ts";
@@ -53,7 +55,8 @@ export function pipelineFrom(paths: readonly string[], kind: Kind | undefined, d
       const command = commandIn(reply);
       if (!command?.startsWith(`${start} |`)) return command;
       if (kind === "Change") return intoFile(command, paths[0] ?? "", dialogue);
-      return pattern && reachesBelow(pattern, dialogue) ? treeCommand(pattern) + command.slice(start.length) : command;
+      const wider = pattern && widerThan(pattern, dialogue);
+      return wider ? treeCommand(wider) + command.slice(start.length) : command;
     },
   };
 }
@@ -89,12 +92,24 @@ export function writtenBack(filter: string, path: string): string | undefined {
   return /\bwc\b|\bgrep -\w*c/.test(filter) || SORTS_IN_PLACE.test(filter) ? undefined : writeBackCommand(filter, path);
 }
 
-/** The folders below have such files too, and the request does not spare them. */
-function reachesBelow(subject: string, { survey, request, goal }: Dialogue): boolean {
-  if (sparesSubfolders(`${request}. ${goal}`)) return false;
-  const top = dirname(subject);
-  const isBelow = (path: string): boolean => dirname(path) !== top && (top === "." || path.startsWith(join(top, "/")));
-  return survey.paths.some((path) => isBelow(path) && extname(path) === extname(subject));
+/** The pattern for a search below the folder, where that has more of what the request is about and the request does not spare it. */
+function widerThan(pattern: string, { survey, request, goal, words }: Dialogue): string | undefined {
+  if (sparesSubfolders(`${request}. ${goal}`)) return undefined;
+  const [top, ending] = [dirname(pattern), extname(pattern)];
+  const below = survey.paths.filter((path) => top === "." || path.startsWith(join(top, "/")));
+  const sought = words.filter((one) => !one.pattern.test(top));
+  const hasAll = (path: string): boolean =>
+    wordsIn(survey.texts.get(path)?.text ?? "", sought).length * 2 > sought.length;
+  // The ending is the model's own choice, where the request names only the folder.
+  const isOfFolder =
+    new RegExp(`\\b(?:in|under) ${escapeRegExp(top)}(?![\\w.])`).test(request) && !hasWord(ending, words);
+  if (
+    isOfFolder &&
+    below.every((path) => survey.texts.has(path) && !LOG.test(path)) &&
+    below.some((path) => extname(path) !== ending && hasAll(path))
+  )
+    return join(top, "*");
+  return below.some((path) => dirname(path) !== top && extname(path) === ending) ? pattern : undefined;
 }
 
 /** The first line, and the one with most of the request's words. */

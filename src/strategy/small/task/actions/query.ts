@@ -1,15 +1,15 @@
 // A question on a table is answered by SQL, which a small model writes far better than awk.
 import { tableNameOf } from "../../../../base/csv.ts";
-import { nearest } from "../../../../base/near.ts";
 import type { Table } from "../../../../core/skill.ts";
 import { inventId } from "../../../../model/history.ts";
 import { QUERY_TOOL } from "../../../calls.ts";
 import { type Kind, oneOf } from "../choice.ts";
 import { type Dialogue, DOUBTFUL, GUESS, type Plan, SURE } from "../dialogue.ts";
-import { asksHowMany, mayBeNumber } from "../meaning.ts";
+import { asksHowMany } from "../meaning.ts";
 import { retryText } from "../prompt.ts";
 import { QUERIER, queryingText } from "../roles.ts";
 import { flawOfQuery } from "../trial/queries.ts";
+import { mendedQuery } from "./sql.ts";
 import {
   categoriesOf,
   columnName,
@@ -23,16 +23,11 @@ import {
   valuesMeant,
 } from "./tables.ts";
 
-/** Names of columns that SQL has its own use for. The model writes those uses in capitals. */
-const KEYWORD =
-  /^(?:[Ff]rom|[Tt]o|[Oo]rder|[Tt]able|[Gg]roup|[Ii]ndex|[Ww]hen|[Ww]here|[Cc]heck|[Ll]imit|[Cc]ase|[Dd]efault|[Ss]et|[Ii]n|[Oo]n|[Vv]alues|[Tt]ransaction|[Rr]eferences)$/;
-
 const ALL_PARTS =
   / (?:across|in|over|for|from) (?:all|both)(?: the)?(?: \w+)? (?:months|years|quarters|weeks|files|csvs)\b/i;
 const TRIES = 2;
-const MOST_LABELS = 2;
-/** The model takes these functions from other dialects. */
-const DATE_PARTS: Record<string, string> = { YEAR: "%Y", MONTH: "%m", DAY: "%d" };
+/** A query has many spellings to share its odds with, and one that is guessed seldom finds anything. */
+const DOUBTFUL_QUERY = DOUBTFUL / 4;
 
 /** SQL over the table, and over others that bear on the goal. A query is tried before it is shown. */
 export async function query(path: string, kind: Kind | undefined, dialogue: Dialogue): Promise<Plan> {
@@ -56,20 +51,23 @@ export async function query(path: string, kind: Kind | undefined, dialogue: Dial
   const asking = (shown: readonly string[]): string[] => [
     queryingText([describe(path, sample, dialogue), ...shown].join("\n"), question),
   ];
-  let [said, least] = [asking(outlines), DOUBTFUL];
+  let [said, least] = [asking(outlines), DOUBTFUL_QUERY];
   for (let tries = 1; ; tries++) {
     const reply = await dialogue.consult(QUERIER, said, grammar);
     const isGuess = dialogue.sureness < least;
     const written = /\bSELECT\b[^;`]*/i.exec(reply)?.[0].trim() ?? "";
-    const used = others.find((other) => written.includes(`FROM ${nameOf(other.path)}`))?.sample ?? sample;
-    const sql = withLabels(shapedFor(dialogue.goal, forTables(written, used)), used, dialogue.goal);
+    const used = others.find((other) => written.includes(`FROM ${nameOf(other.path)}`)) ?? tables;
+    const sql = mendedQuery(written, used.path, used.sample, dialogue);
     const plan = await planOf(sql, tables, kind, dialogue);
     const problem = "problem" in plan ? plan.problem : flawOfQuery({ sql, tables, isFirst: tries === 1 }, dialogue);
     if (!problem && !isGuess) return plan;
     // Tables that were shown only in case this one is wrong may have led it astray.
     const isAstray = !problem && others.some(({ link }) => !link);
     if (tries === TRIES || !(problem || isAstray)) return { problem: problem ?? GUESS };
-    const told = retryText([problem, ...categoriesOf(used, dialogue)].join("\n"), dialogue.wording);
+    const filtered = categoriesOf(used.sample, dialogue).filter((line) =>
+      sql.includes(` ${line.split(" is ")[0]} = '`),
+    );
+    const told = retryText([problem, ...filtered].join("\n"), dialogue.wording);
     // A mended guess seems likely only because most of it is a copy.
     [said, least] = isAstray ? [asking([]), DOUBTFUL] : [[...said, reply, told], isGuess ? SURE : DOUBTFUL];
   }
@@ -101,6 +99,9 @@ async function planOf(query: string, tables: Tables, kind: Kind | undefined, dia
   const problem = resultProblem(result, kind);
   if (problem) return { problem };
   const named = kind === "Count" ? undefined : await withNames(input, result, dialogue);
+  const { found } = dialogue;
+  if (found && !named && result.columns.length === 0 && !String(result.rows).includes(found))
+    input.sql = `SELECT '${found.replaceAll("'", "''")}: ' || (${input.sql})`;
   const call = { id: inventId(), name: QUERY_TOOL.function, arguments: JSON.stringify(named?.input ?? input) };
   return { call, output: (named?.result ?? result).rows.map((row) => row.join(", ")).join("\n") };
 }
@@ -133,72 +134,6 @@ async function withNames(
   const named = { ...input, sql, with: [...new Set([...(input.with ?? []), path])] };
   const found = await runQuery(named, dialogue);
   return typeof found === "string" ? undefined : { input: named, result: found };
-}
-
-/** Where one figure is asked for, the model still groups it as its example did, or lists what it was to count. */
-function shapedFor(goal: string, sql: string): string {
-  // "The biggest order" is one row of the orders.
-  const [, noun] = /\b(?:(?:bigg|larg|high)est|most expensive) (?:single )?(\w+)/i.exec(goal) ?? [];
-  if (noun && (/\bsingle\b/i.test(goal) || (sql.includes(`FROM ${noun}s `) && !/\bJOIN\b/i.test(sql))))
-    return sql.replaceAll("SUM(", "MAX(");
-  if (
-    !(
-      mayBeNumber(goal) ||
-      /^what\b.*\b(?:spen[dt]|earn(?:ed)?|costs?|owed?|pay|make)\b(?!.*\b(?:on|for)\W*$)/i.test(goal)
-    ) ||
-    /\b(?:each|per|by|which|who|most|least|top|breakdown|every|and|vs|versus|\w+ly|\w{3,}est)\b/i.test(goal)
-  )
-    return sql;
-  const whole = sql.replace(
-    /^SELECT (\w+), ((?:SUM|AVG|COUNT)\([^,]*? FROM .*?) GROUP BY \1(?: ORDER BY .*)?$/i,
-    "SELECT $2",
-  );
-  const [, column] = /^SELECT (?:DISTINCT )?(\w+) FROM /i.exec(whole) ?? [];
-  if (column && /^how much\b.*\b(?:spen[dt]|pa(?:y|id)|earn)/i.test(goal) && !/ (?:LIMIT|GROUP|DISTINCT) /.test(whole))
-    return whole.replace(column, `SUM(${column})`);
-  const isListed = column && (/DISTINCT|GROUP BY/i.test(whole) || /^(?:id|name)$/i.test(column));
-  return asksHowMany(goal) && (isListed || whole.startsWith("SELECT * ")) ? `SELECT COUNT(*) FROM (${whole})` : whole;
-}
-
-/** "The heaviest crate" is a row, of which the model gives only the figure. SQLite takes the other cells from that row. */
-function withLabels(sql: string, { columns, rows }: Table, goal: string): string {
-  const [, extreme, column] = /^SELECT ((?:MAX|MIN)\(([\w"]+)\)) FROM /.exec(sql) ?? [];
-  const isText = (name: string): boolean => /\p{L}{3}/u.test(rows[0]?.[columns.indexOf(name)] ?? "");
-  const labels = columns.filter(isText).slice(0, MOST_LABELS).map(columnName);
-  if (!extreme || labels.length === 0 || /^how\b/i.test(goal) || isText(column ?? "")) return sql;
-  return sql.replace(extreme, () => `${labels.join(" || ', ' || ")} || ': ' || ${extreme}`);
-}
-
-/** A file's name is its table's, and a value is spelt as the table has it. An empty cell is an empty text. */
-export function forTables(sql: string, { columns, rows }: Table, mendsSlips = true): string {
-  const cells = rows.flat().filter((cell) => /^\D+$/.test(cell));
-  const spelt = (value: string): string => {
-    const starts = new Set(cells.filter((cell) => cell.toLowerCase().split(" ").includes(value.toLowerCase())));
-    return (
-      (starts.size === 1
-        ? [...starts][0]
-        : mendsSlips && nearest(value, cells).find((cell) => isSlipFor(value, cell))) || value
-    );
-  };
-  return sql
-    .replace(/(?<=\b(?:FROM|JOIN) )[\w./-]+\.(?:csv|tsv|xlsx)\b/gi, tableNameOf)
-    .replace(/(?<== ?')[^'\d]+(?=')/g, (value) => spelt(value).replaceAll("'", "''"))
-    .replace(/'[^']*'|"[^"]*"|\b\w+/g, (name) => (KEYWORD.test(name) && columns.includes(name) ? `"${name}"` : name))
-    .replace(
-      /\b(?:EXTRACT\()?(YEAR|MONTH|DAY)(?:\(| FROM )([\w."]+)\)/gi,
-      (_, part: string, column: string) => `CAST(strftime('${DATE_PARTS[part.toUpperCase()]}', ${column}) AS INT)`,
-    )
-    .replace(/= *""/g, "= ''")
-    .replace(
-      /([\w."]+) IS (NOT )?NULL/gi,
-      (_, column: string, not?: string) => `IFNULL(${column}, '') ${not ? "<>" : "="} ''`,
-    );
-}
-
-/** "Dana" is no slip for "Dina", nor "inactive" for "active". */
-function isSlipFor(value: string, cell: string): boolean {
-  const [typed, known] = [value.toLowerCase(), cell.toLowerCase()];
-  return typed.length > 4 && typed[0] === known[0] && !typed.endsWith(known) && !known.endsWith(typed);
 }
 
 function resultProblem({ columns, rows }: Table, kind: Kind | undefined): string | undefined {

@@ -5,7 +5,7 @@ import type { Dialogue, Plan } from "../dialogue.ts";
 import { LOG } from "../look/bearing.ts";
 import { isRecords } from "../look/scope.ts";
 import { hasWord, linesWith, type Word, wordsIn } from "../look/words.ts";
-import { aggregates, asksWhyFailed, endPicked } from "../meaning.ts";
+import { aggregates, asksWhy, asksWhyFailed, endPicked } from "../meaning.ts";
 import { linesCommand, readCommand, sieveCommand } from "./commands.ts";
 
 /** In characters: what is read whole in any case, and the most that is picked to be read. */
@@ -23,7 +23,8 @@ export function readingOf(paths: readonly string[], dialogue: Dialogue): Plan | 
   const trouble = paths.length === 1 && troubleIn(paths[0] ?? "", dialogue);
   if (trouble) return { show: trouble };
   const entry = paths.length === 1 && entryPicked(paths[0] ?? "", dialogue);
-  if (entry) return { read: entry, path: paths[0] };
+  if (entry)
+    return asksWhy(goal) || /^(?:wh[eo]|which|how)/i.test(goal) ? { read: entry, path: paths[0] } : { show: entry };
   if (paths.some((path) => isRecords(path, dialogue))) return undefined;
   const text = paths.map((path) => survey.texts.get(path)?.text ?? "").join("\n");
   if (!text.trim()) return { problem: "That file is empty." };
@@ -54,7 +55,10 @@ function entryPicked(path: string, { survey, words, goal }: Dialogue): string | 
   const end = path.endsWith(".log") && !aggregates(goal) && !/\d/.test(goal) && endPicked(goal);
   if (!end) return undefined;
   const text = survey.texts.get(path)?.text ?? "";
-  const wanted = words.filter(({ pattern }) => !pattern.test(path));
+  // A word of the log's name may mark some of its lines too, as in error.log.
+  const wanted = words.filter(
+    ({ pattern }) => !pattern.test(path) || TROUBLE.some((sign) => pattern.test(sign) && pattern.test(text)),
+  );
   const isThere = wanted.length > 0 && text.split("\n").some((line) => wordsIn(line, wanted).length === wanted.length);
   if (!isThere) return undefined;
   const lines = sieveCommand(

@@ -145,10 +145,12 @@ function linkBetween(path: string, table: Table, otherPath: string, other: Table
 
 /** A row shows the form of the values, and those that the request has a word of show how they are spelt. */
 export function describe(path: string, table: Table, dialogue: Dialogue, shown = table.rows.slice(0, 1)): string {
-  const { coaching } = dialogue;
+  const { coaching, words } = dialogue;
   const named = valuesMeant(table, dialogue);
   const gaps = table.columns.filter((_, at) => table.rows.some((row) => row[at] === "" || row[at] === "NULL"));
-  const notes = named.length > 0 ? named : gaps.map((name) => `${columnName(name)} may be ''`);
+  // Told of gaps in a column that the goal passes over, it filters by them.
+  const isAskedFor = (name: string): boolean => hasWord(name, words) || !hasWord(table.columns.join(), words);
+  const notes = named.length > 0 ? named : gaps.filter(isAskedFor).map((name) => `${columnName(name)} may be ''`);
   const lines = [
     ...shown
       .filter((row) => !coaching.place.holdsSecret(row.join(", ")))
@@ -171,14 +173,12 @@ export function valuesMeant(table: Table, { coaching, words }: Dialogue): string
     .filter((line) => !coaching.place.holdsSecret(line));
 }
 
-/** The columns with few values. They are for a second try, as the model filters by whatever it is shown. */
+/** The columns with few values. One is shown only where the model has got its value wrong, as it filters by whatever it sees. */
 export function categoriesOf(table: Table, { coaching }: Dialogue): string[] {
   return valuesOf(table)
     .filter(({ values }) => values.length > 0 && values.length <= MOST_VALUES && values.length < table.rows.length)
-    .toSorted((a, b) => a.values.join().length - b.values.join().length)
     .map(({ name, values }) => `${name} is one of: ${values.join(", ")}`)
-    .filter((line) => !coaching.place.holdsSecret(line))
-    .slice(0, 3);
+    .filter((line) => !coaching.place.holdsSecret(line));
 }
 
 /** The short texts in each column. */

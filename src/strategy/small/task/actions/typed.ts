@@ -5,7 +5,7 @@ import type { Dialogue } from "../dialogue.ts";
 import { TABLE } from "../look/survey.ts";
 import { highest, wordsIn, wordsOf } from "../look/words.ts";
 import { asksToSee, isAboutProject, onlyAdds } from "../meaning.ts";
-import { anotherLike } from "./another.ts";
+import { likeOthers } from "./another.ts";
 import { type Replacement, replacementFor } from "./replacement.ts";
 
 /** Gives the file to open in place of the command, where it has one. */
@@ -21,7 +21,7 @@ const FOR_CHANGES: readonly Rule[] = [editedBlind, toldAsNews, listPassedOver];
 export function asTyped(choice: Choice, dialogue: Dialogue): Choice {
   const { kind } = choice;
   if (!dialogue.understood || !kind || choice.action === "recipe" || choice.action === "call") return choice;
-  if (kind === "Change" && anotherLike(dialogue)) return { kind, action: "everywhere" };
+  if (kind === "Change" && likeOthers(dialogue)) return { kind, action: "everywhere" };
   const command = choice.action === "command" ? choice.command : undefined;
   const isOfText = command === undefined || /^(?!.*&&).*\bsed\b/.test(command);
   const replacement = kind === "Change" && isOfText && (replacementFor(dialogue) ?? spreadOver(command, dialogue));

@@ -2,7 +2,7 @@
 import { basename, extname } from "node:path";
 import { setsValue } from "../meaning.ts";
 import type { FileText, Survey } from "./survey.ts";
-import { wordsIn, wordsOf, worthAmong } from "./words.ts";
+import { highest, type Word, wordsIn, wordsOf, worthAmong } from "./words.ts";
 
 interface Files {
   paths: readonly string[];
@@ -19,7 +19,10 @@ export const LEFTOVER = /(?:\.(?:te?mp|bak|orig|old|swp|part|crdownload|aux|bbl|
 export const LOG = /\.log\b/;
 export const ENV_TEMPLATE = /\.env\.(?:example|sample|template|dist)$/;
 /** The name of what is to be made, which says nothing of where to look. */
-export const TARGET = /(?<=\b(?:to|into|as) )[\w/-]+\.[a-z][\w.]*\w/g;
+export const TARGET = /(?<=\b(?:to|into|in|as) )[\w/-]+\.[a-z][\w.]*\w/g;
+export const MONTHS = "january february march april may june july august september october november december".split(
+  " ",
+);
 const OLD_TABLE = /^(?:old|archive)\/.*\.[ct]sv$/i;
 /** Files with a conventional name, and the words in which people speak of what they hold. */
 const TOPICS: readonly [name: RegExp, words: string][] = [
@@ -27,6 +30,7 @@ const TOPICS: readonly [name: RegExp, words: string][] = [
   [/^\.python-version$/, "python version"],
   [/^\.ruby-version$/, "ruby version"],
   [/^(?:docker-)?compose\.ya?ml$/, "docker containers"],
+  [/^Dockerfile/, "image"],
   [/^go\.mod$/, "version dependencies packages libraries"],
   [/^(?:requirements.*\.txt|Gemfile)$/, "dependencies packages libraries"],
   [/^crontab|\.cron$/, "time schedule"],
@@ -45,17 +49,20 @@ export function bearingOn(
   const words = wordsOf(request.replace(TARGET, (name) => (paths.some((path) => path.endsWith(name)) ? name : "")));
   const searched = request.length <= LONGEST_SEARCH ? words : [];
   const found = paths.map((path) => {
-    const ofName = wordsIn(`${path} ${topicOf(path)}`, words);
+    const [columns = ""] =
+      /\.[ct]sv$/i.test(path) && searched.length > 0 ? (texts.get(path)?.text.split("\n", 1) ?? []) : [];
+    const ofName = wordsIn(`${path} ${topicOf(path)} ${columns}`, words);
     const ofText = wordsIn(texts.get(path)?.text ?? "", searched).filter((one) => !ofName.includes(one));
-    return { path, ofName, ofText };
+    return { path, ofName, ofText, together: inOneLine(texts.get(path)?.text ?? "", ofText) };
   });
   const worth = worthAmong(found.map(({ ofName, ofText }) => [...ofName, ...ofText]));
   const ranked = found
-    .map(({ path, ofName, ofText }): [string, number] => {
+    .map(({ path, ofName, ofText, together }): [string, number] => {
       const isGiven = isNamedIn(request, path) || outside.includes(path);
       const isBeside =
         LEFTOVER.test(path) || isSpareCopy(path, paths, request) || (LOG.test(path) && setsValue(request));
-      return [path, !isGiven && isBeside ? 0 : 1.5 * worth(ofName) + worth(ofText) + (isGiven ? 9 : 0)];
+      const score = 1.5 * worth(ofName) + worth(ofText) + worth(together) / 2 + (isGiven ? 9 : 0);
+      return [path, !isGiven && isBeside ? 0 : score];
     })
     .sort((a, b) => b[1] - a[1]);
   const least = (ranked[0]?.[1] ?? 0) * 0.6;
@@ -63,15 +70,27 @@ export function bearingOn(
   const spoken = new Set(request.toLowerCase().match(/\p{L}{6,}/gu));
   const isTitled = (path: string): boolean =>
     /\.(?:md|txt)$/.test(path) && spoken.has(basename(path, extname(path)).toLowerCase());
+  const isCalledSo = (path: string): boolean => {
+    const own = wordsOf(basename(path, extname(path)).replace(/[_-]/g, " "));
+    return own.length > 1 && searched.length > 0 && wordsIn(request, own).length === own.length;
+  };
   const hasMost = found.some(
     ({ path, ofName, ofText }) =>
-      texts.has(path) && (ofName.length + ofText.length === words.length || ofName.length * 2 > words.length),
+      texts.has(path) &&
+      (ofName.length + ofText.length === words.length || ofName.length * 2 > words.length || isCalledSo(path)),
   );
   return {
     scores: new Map(ranked),
     likely: ranked.filter(([, score]) => score > 0 && score >= least).map(([path]) => path),
     isAboutFiles: paths.some((path) => isNamedIn(request, path) || isTitled(path)) || (words.length > 0 && hasMost),
   };
+}
+
+/** The most of the words that one line has, if that is several. Words that stand together are likelier to be what is meant. */
+function inOneLine(text: string, words: readonly Word[]): Word[] {
+  const found = words.length > 1 ? text.split("\n").map((line) => wordsIn(line, words)) : [];
+  const [most = []] = highest(found, ({ length }) => length);
+  return most.length > 1 ? most : [];
 }
 
 /** The file of which this one is a copy, by a name such as "lease (1).pdf". */
@@ -97,6 +116,8 @@ export function isNamedIn(request: string, path: string): boolean {
   return basename(path).includes(".") && request.includes(basename(path));
 }
 
+/** The words for a file that its name does not spell out. */
 export function topicOf(path: string): string {
-  return TOPICS.find(([name]) => name.test(basename(path)))?.[1] ?? "";
+  const [, month] = /(?<!\d)(?:19|20)\d\d[-_](0[1-9]|1[0-2])(?!\d)/.exec(path) ?? [];
+  return TOPICS.find(([name]) => name.test(basename(path)))?.[1] ?? MONTHS[Number(month) - 1] ?? "";
 }

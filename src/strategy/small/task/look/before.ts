@@ -1,6 +1,6 @@
 // What the steps so far have done to files, which is what "it", "them" and "there" stand for in the next. A small model
 // takes such a word for whichever file it thinks of first.
-import { extname } from "node:path";
+import { basename, dirname, extname } from "node:path";
 import type { Survey } from "./survey.ts";
 
 export interface Before {
@@ -13,6 +13,8 @@ export interface Before {
   originals: string[];
   /** The one that was made last. */
   folder?: string;
+  /** The topmost folders that the last step has removed. */
+  removed?: string[];
   renamed: [old: string, changed: string][];
   /** By all steps, with those that are gone. */
   changed: string[];
@@ -40,7 +42,9 @@ export function after(before: Before, { goal, operands }: Done, old: Survey, now
   const folder = now.folders.findLast((path) => !old.folders.includes(path)) ?? before.folder;
   // A change of mode, or of a file that is no text, shows only in the operands.
   if (made.length + gone.length + edited.length === 0) edited.push(...operands.filter((path) => are.has(path)));
-  if (made.length + gone.length + edited.length === 0) return { ...before, folder };
+  const lost = old.folders.filter((path) => !now.folders.includes(path));
+  const removed = lost.filter((path) => !lost.includes(dirname(path)));
+  if (made.length + gone.length + edited.length === 0) return { ...before, folder, removed };
 
   const left = operands.filter((path) => are.has(path));
   const results = made.length > 0 ? made : edited;
@@ -52,6 +56,7 @@ export function after(before: Before, { goal, operands }: Done, old: Survey, now
     them: results.length === 1 && left.length > 1 ? left : results,
     originals: left,
     folder,
+    removed,
     renamed: pairsOf(gone, made),
     changed: [...new Set([...before.changed, ...made, ...gone, ...edited])],
   };
@@ -71,8 +76,10 @@ export function afterListing(before: Before, output: string, { paths }: Survey):
 function pairsOf(gone: readonly string[], made: readonly string[]): [string, string][] {
   const stem = (path: string): string => path.slice(0, path.length - extname(path).length);
   const byStem = new Map(made.map((path) => [stem(path), path]));
+  const byName = new Map(made.map((path) => [basename(path), path]));
   return gone.flatMap((old): [string, string][] => {
-    const changed = gone.length === 1 && made.length === 1 ? made[0] : byStem.get(stem(old));
+    const changed =
+      gone.length === 1 && made.length === 1 ? made[0] : (byStem.get(stem(old)) ?? byName.get(basename(old)));
     return changed ? [[old, changed]] : [];
   });
 }

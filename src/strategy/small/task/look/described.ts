@@ -4,7 +4,7 @@ import { basename, extname } from "node:path";
 import { quoted } from "../../../../shell/quoting.ts";
 import { findSkips, word } from "../actions/commands.ts";
 import { conditionsIn, FLAT } from "./attributes.ts";
-import { originalOf } from "./bearing.ts";
+import { MONTHS, originalOf } from "./bearing.ts";
 import type { Survey } from "./survey.ts";
 
 export interface Described {
@@ -50,15 +50,17 @@ const TYPES: Record<string, readonly string[]> = {
 const LOOSE_TYPES: Record<string, readonly string[]> = {
   ...{ note: PROSE, entry: PROSE, post: PROSE, page: PROSE, list: PROSE, doc: [...PROSE, "pdf", "docx"] },
   ...{ document: [...PROSE, "pdf", "docx"], script: ["sh", "py", "js", "rb"], table: ["csv", "tsv", "xlsx"] },
+  sheet: ["csv", "tsv", "xlsx"],
   ...{ data: ["csv", "tsv", "json", "xlsx"], archive: ["zip", "gz", "tgz", "tar", "xz", "7z"] },
   download: PARTIAL,
   config: ["conf", "cfg", "ini", "toml", "yaml", "yml", "json", "env"],
 };
-const MONTHS = "january february march april may june july august september october november december".split(" ");
 const FILLER =
-  /^(?:the|a|an|all|every|each|any|my|our|of|in|inside|under|from|for|by|too|this|that|which|are|is|whole|entire|current|here|just|only|files?|filenames?|names?|ones?|folders?|director(?:y|ies)|dir|everywhere|recursively|everything|anything|subfolders|including)$/;
+  /^(?:the|a|an|all|every|each|any|my|our|of|in|inside|under|from|for|by|too|this|that|which|are|is|whole|entire|current|here|just|only|files?|filenames?|names?|ones?|folders?|albums?|director(?:y|ies)|dir|everywhere|recursively|everything|anything|subfolders|including)$/;
 const SPARING = /,? \(?(?:but not|but keep|except(?: for)?|excluding|other than|apart from|not counting|without) /i;
 const CUT_SHORT = /\b(?:half[- ](?:finished|done|downloaded)|(?:aborted|failed|broken|interrupted)(?= downloads))/i;
+/** In "the 2021 bills and receipts", the year is said of both. */
+const SHARED_YEAR = /\b((?:19|20)\d\d) ([a-z]+) and (?=[a-z]+(?: files)?$)/i;
 const TOKEN = /"[^"]+"|'[^']+'|[^\s,()]+/g;
 
 /** For a change, `target` is the folder that the files are to go to, or else empty. Its name says nothing of where they are. */
@@ -73,7 +75,10 @@ export function described(phrase: string, survey: Survey, target?: string): Desc
   const [wanted = "", spared, ...more] = rest.split(SPARING);
   const known = { ...survey, folders: survey.folders.filter((folder) => folder !== target) };
   const cluesOf = (part: string): Clue[] | undefined => cluesIn(part, target !== undefined, known);
-  const parts = wanted.split(/,? (?:and|or) |, /).map(cluesOf);
+  const parts = wanted
+    .replace(SHARED_YEAR, "$1 $2 and $1 ")
+    .split(/,? (?:and|or) |, /)
+    .map(cluesOf);
   const others = spared === undefined ? [] : spared.split(/,? (?:and|or) |, /).map(cluesOf);
   if (more.length > 0 || others.some((clues) => !clues?.length) || parts.some((clues) => !clues)) return undefined;
   const lists = (parts as Clue[][]).filter((clues) => clues.length > 0);

@@ -37,7 +37,7 @@ export function wordsOf(request: string): Word[] {
     const end = /^\d+$/.test(text)
       ? "(?!\\d)"
       : text.length <= 3 && /^[a-z]+$/.test(text)
-        ? `${text === stem ? "(?:e?s|e?d|e|ing|(?<=[A-Z]{2})E?[SD]?)?" : "(?:y|i|ie[sd])s?"}(?![a-z])(?!(?<=[A-Z]{2})[A-Z])`
+        ? `${text === stem ? "(?:e?s|e?d|e|ing|(?<=[A-Z]{2})(?:ING|E?[SD]?))?" : "(?:y|i|ie[sd])s?"}(?![a-z])(?!(?<=[A-Z]{2})[A-Z])`
         : "";
     const head = /[a-z\d]/.test(first)
       ? `(?:(?<![A-Za-z\\d]|\\d\\.(?=\\d))${first}|(?<![A-Z\\d]|\\d\\.(?=\\d))${first.toUpperCase()})`
@@ -53,7 +53,15 @@ export function wordsOf(request: string): Word[] {
 /** The request, with each word that is nowhere in a text respelt as the one there that is a slip away. */
 export function respelt(request: string, text: string): string {
   let known: string[] | undefined;
-  return request.replace(/(?<=^| )[a-z]{6,}(?=[ ,?]|\.?$)/g, (typed) => {
+  // "Week 6" is week6 in a file's name.
+  const joined = request.replace(
+    /(?<=^| )([a-z]{3,}) (\d{1,2})(?=[ ,?]|\.?$)/gi,
+    (typed, name: string, number: string) =>
+      asWord(typed, "i").test(text)
+        ? typed
+        : (new RegExp(`(?<![a-z])${name}0?${number}(?!\\d)`, "i").exec(text)?.[0] ?? typed),
+  );
+  return joined.replace(/(?<=^| )[a-z]{6,}(?=[ ,?]|\.?$)/g, (typed) => {
     const words = wordsOf(typed);
     if (words.length === 0 || hasWord(text, words)) return typed;
     // "Timezone" is TIME_ZONE in a file of settings.

@@ -2,9 +2,7 @@
 // A small model writes no pattern that finds them all, and reading, it stops at the first few.
 import { extname } from "node:path";
 import { quoted } from "../../../../shell/quoting.ts";
-import { word } from "../actions/commands.ts";
 import type { Plan } from "../dialogue.ts";
-import { ENV_TEMPLATE } from "../look/bearing.ts";
 import { described } from "../look/described.ts";
 import { asksHowMany } from "../meaning.ts";
 import { type Asked, operands, type Pending, pathsFrom } from "./recipe.ts";
@@ -26,19 +24,14 @@ const STARTS: Record<string, Partial<Record<Thing, string>>> = {
   bib: { reference: "^@" },
   rb: { function: String.raw`^\s*def `, class: String.raw`^\s*class ` },
 };
-const READS_VARIABLE = String.raw`(\.env\.|([Gg]etenv|LookupEnv|environ\.get|env::var)\(.|(environ|ENV|\.env)\[.)[A-Z][A-Z0-9_]+`;
+export const READS_VARIABLE = String.raw`(\.env\.|([Gg]etenv|LookupEnv|environ\.get|env::var)\(.|(environ|ENV|\.env)\[.)[A-Z][A-Z0-9_]+`;
 const THINGS =
   /\b(?:(?:unit )?(test)(?:s| cases| func(?:tion)?s)|(func)(?:tion)?s|(class)es|(ref)(?:erence)?s|(env)(?:ironment)? var(?:iable)?s)\b/i;
 const ASKING =
   /\b(?:how many|count|number of|what|which|list|find|show|me|are|is|there|do|does|we|i|have|has|got|defined?|(?:reads?|uses?|used|needs?)|in total|(?:the|this|our) (?:app|project|repo|service)|code(?:base)?)\b/gi;
 
-const NOT_IN_TEMPLATE =
-  /,? (?:(?:and|but|that|tell me|which|ones|are|is) )*(?:missing (?:from|in)|(?:not|aren'?t|isn'?t) in) (?:the )?\S*(?:example|sample|template)$/i;
-
-export function inSource({ said: whole, dialogue }: Asked): Pending | undefined {
+export function inSource({ said, dialogue }: Asked): Pending | undefined {
   const { survey } = dialogue;
-  const template = NOT_IN_TEMPLATE.test(whole) && survey.paths.find((path) => ENV_TEMPLATE.test(path));
-  const said = template ? whole.replace(NOT_IN_TEMPLATE, "") : whole;
   const [found, test, func, type, reference, variable] = THINGS.exec(said) ?? [];
   const isCount = asksHowMany(said);
   if (!found || !survey.complete || !(isCount || /^(?:what|which|list|find)\b/i.test(said))) return undefined;
@@ -53,8 +46,7 @@ export function inSource({ said: whole, dialogue }: Asked): Pending | undefined 
     if (!Object.hasOwn(STARTS, ending)) return undefined;
     return thing ? STARTS[ending]?.[thing] : READS_VARIABLE;
   };
-  if (!files || (template && !variable)) return undefined;
-  const unlisted = template ? ` | while read -r name; do grep -qw "$name" ${word(template)} || echo "$name"; done` : "";
+  if (!files) return undefined;
   return async (): Promise<Plan | undefined> => {
     const meant = files === "all" ? survey.paths : ((await pathsFrom(files.search, dialogue)) ?? []);
     const has = (path: string): boolean => {
@@ -65,12 +57,8 @@ export function inSource({ said: whole, dialogue }: Asked): Pending | undefined 
     const [pattern, ...others] = new Set(paths.map(patternOf));
     if (!pattern || others.length > 0) return undefined;
     const grep = `grep -h${variable ? "o" : ""}E ${quoted(pattern)} ${operands(paths, dialogue)}`;
-    const show = variable ? `${grep} | grep -oE '[A-Z][A-Z0-9_]+$' | sort -u${unlisted}` : grep;
+    const show = variable ? `${grep} | grep -oE '[A-Z][A-Z0-9_]+$' | sort -u` : grep;
     // A mark such as @Test has no name in its line.
-    return isCount
-      ? { show: `${show} | wc -l` }
-      : /^\^?[#@]/.test(pattern)
-        ? undefined
-        : { show, ...(template && { none: "None is missing." }) };
+    return isCount ? { show: `${show} | wc -l` } : /^\^?[#@]/.test(pattern) ? undefined : { show };
   };
 }

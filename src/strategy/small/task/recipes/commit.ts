@@ -1,4 +1,4 @@
-// Orders for git: to commit the files that are meant, or to throw their edits away. Left to itself, a small model takes none or all.
+// Orders for git: to commit the files that are meant, to throw their edits away, or to delete merged branches. Left to itself, a small model takes none or all.
 import { quoted } from "../../../../shell/quoting.ts";
 import { word } from "../actions/commands.ts";
 import type { Plan } from "../dialogue.ts";
@@ -8,6 +8,11 @@ const COMMIT =
   /^(?:stage and )?commit\b(.*?)(?:,? (?:(?:with |using )?(?:the |a )?(?:commit )?(?:message|msg):?|as|saying|with) (?:"([^"]+)"|'([^']+)'|(?<=(?<!\ba )(?:message|msg):? )([^"']+)))?$/i;
 const DISCARD =
   /^(?:discard|undo|revert|throw away|drop) (?:my|the) (?:uncommitted |local )?(?:(.+) (?:changes?|edits?)|(?:changes?|edits?) (?:to|in) (.+))$/i;
+/** Only the files that are named are touched in any case. */
+const SPARES_REST = /(?:,| but|, but| and) (?:keep|leave) (.+)/i;
+const MERGED =
+  /^(?:delete|remove|prune|clean up|get rid of) (?:all )?(?:the |my )?(?:local )?(?:(?:already )?merged (?:local )?branches|branches (?:that|which) (?:are|have been|were) (?:already )?merged)(?: (?:into|to) (\S+))?$/i;
+const LASTING = ["main", "master", "develop"];
 const ASIDES =
   /\b(?:there|on (?:it|that branch|the (?:new )?branch)|just|only|(?:the |my |those |these |both )?(?:changes?|edits?|fix)(?: (?:to|in))?)\b/gi;
 
@@ -43,15 +48,31 @@ export function commit({ said, dialogue }: Asked): Pending | undefined {
 }
 
 export function discard({ said, dialogue }: Asked): Pending | undefined {
-  const [, before, after] = DISCARD.exec(said) ?? [];
+  const [, before, after] = DISCARD.exec(said.replace(SPARES_REST, "")) ?? [];
+  const [, spared = "the rest"] = SPARES_REST.exec(said) ?? [];
+  const isRest = /^(?:the |my )?(?:rest|others?|everything else)\b/i.test(spared);
+  const others = isRest ? undefined : filesMeant(spared.replace(ASIDES, " "), dialogue);
+  // What is to stay may be a part of the same file.
+  if (!isRest && !others) return undefined;
   const phrase = before ?? after;
   const meant =
     phrase && dialogue.survey.branches.length > 0 ? filesMeant(phrase, dialogue, { destroys: true }) : undefined;
   if (!meant) return undefined;
   return async (): Promise<Plan | undefined> => {
     const paths = await meant.paths();
-    return paths && { change: `git checkout HEAD -- ${paths.map(word).join(" ")}` };
+    const kept = (await others?.paths()) ?? [];
+    if (!paths || paths.some((path) => kept.includes(path))) return undefined;
+    return { change: `git checkout HEAD -- ${paths.map(word).join(" ")}` };
   };
+}
+
+/** Git itself refuses to delete a branch whose commits would be lost. */
+export function deleteMerged({ said, dialogue: { survey } }: Asked): Pending | undefined {
+  const [found, base = survey.branches.find((name) => LASTING.includes(name))] = MERGED.exec(said) ?? [];
+  if (!found || !base || !survey.branches.includes(base)) return undefined;
+  const spared = [...new Set([base, survey.branches[0] ?? base, ...LASTING])].map((name) => `-e ${word(name)}`);
+  const merged = `git branch --merged ${word(base)} --format='%(refname:short)' | grep -vxF ${spared.join(" ")}`;
+  return () => ({ change: `${merged} | xargs git branch -d` });
 }
 
 /** After a step on a file, the model takes "it" for that file. */

@@ -22,10 +22,6 @@ const LAST_DOWNLOAD =
 const EDITED = String.raw`(?:edit|modif|chang|touch|sav|updat|work)\w*(?: on)?`;
 const LAST_EDIT = new RegExp(`\\b(?:${EDITED} (?:last|most recently)|last ${EDITED})$`, "i");
 const INSIDE = /^(?:what(?:'?s| is| files are) (?:in|inside)|(?:list|show)(?: me)? the contents of) (.+)/i;
-const DANGLING =
-  /\b(?:broken|dead|dangling) (?:links?|references?)|^(?=.*\b(?:link|point|refer|call)).*(?:(?:not|n'?t) (?:\w+ )?(?:exist|have$)|non-?existent)/i;
-/** As both JavaScript and grep read it. */
-const REFERENCE = /[A-Za-z0-9_-]{1,80}\.(md|png|jpe?g|gif|svg|pdf|sh|html|css)|\[\[[A-Za-z0-9 _-]{1,80}\]\]/;
 const HAVING =
   /^(?:which|what|how many|(?:are there )?any|find|list)(?: of)? (.+?) (?:that )?(?:are|is|ha(?:ve|s)|(?:use|mention|contain|need|import|include|lack)s?|do(?:es)?(?: not|n'?t)|(?:are|is)n'?t|with(?:out)?)\b(.+)/i;
 const NEGATION = /\b(?:no|not|without|lacks?|missing)\b|n'?t (?=\w)(?<=(?:do|does|are|is)n'?t )/i;
@@ -34,7 +30,7 @@ const HOLDS_MANY = /\.(?:csv|tsv|json|log|xlsx|py|[jt]sx?|go|rs|java|rb|c|php)$/
 const MOST_LISTED = 40;
 const NONE = "There are none.";
 
-export const FACTS: readonly Recipe[] = [ofArchive, dangling, ofFolders, ofFiles, having, byName, ofFolder];
+export const FACTS: readonly Recipe[] = [ofArchive, ofFolders, ofFiles, having, byName, ofFolder];
 
 function ofArchive({ said, dialogue }: Asked): Pending | undefined {
   const [, phrase] = INSIDE.exec(said) ?? [];
@@ -45,22 +41,6 @@ function ofArchive({ said, dialogue }: Asked): Pending | undefined {
     const program = path.endsWith(".zip") ? "unzip -Z1" : /\.(?:tar(?:\.\w+)?|tgz)$/.test(path) && "tar -tf";
     return program && more.length === 0 ? { show: `${program} ${word(path)}` } : undefined;
   };
-}
-
-/** The names of files that some texts give, and that no file has. */
-function dangling({ said, dialogue }: Asked): Pending | undefined {
-  const { survey, words } = dialogue;
-  if (!DANGLING.test(said) || asksHowMany(said) || !survey.complete) return undefined;
-  const texts = [...survey.texts].filter(([path, { text }]) => !path.endsWith(".log") && REFERENCE.test(text));
-  const paths = highest(
-    texts.map(([path]) => path),
-    (path) => wordsIn(path, words).length,
-  );
-  const names = `grep -hv :// ${operands(paths, dialogue)} | grep -oE ${quoted(REFERENCE.source)} | tr -d '[]' | sort -u`;
-  const test = `find . -iname "$name" -o -iname "$name.md" | grep -q . || echo "$name"`;
-  return paths.length > 0
-    ? () => ({ show: `${names} | while IFS= read -r name; do ${test}; done`, none: NONE })
-    : undefined;
 }
 
 function ofFolders({ said, dialogue }: Asked): Pending | undefined {
@@ -91,7 +71,7 @@ function ofFiles({ said, subject, dialogue }: Asked): Pending | undefined {
     const mayBeInside = !files.isExact && (paths?.length === 1 || paths?.some((path) => HOLDS_MANY.test(path)));
     // Only of a file that cannot be read is the name all there is to tell.
     if (!isOfWholes && subject !== "files" && paths?.some((path) => survey.texts.has(path))) return undefined;
-    if (mayBeInside && (counts || subject === "text")) return undefined;
+    if (mayBeInside && (counts || subject === "text") && !LAST_EDIT.test(said)) return undefined;
     // The largest of one file is something in it, and a text that is to be shown is more than its name.
     if (pick && subject === "text" && (paths?.length === 1 || asksToSee(said))) return undefined;
     if (isOfSize) return { show: `${files.search} -exec ${du(coaching.tools)} -c {} + | tail -n 1`, none: NONE };

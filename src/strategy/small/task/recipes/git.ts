@@ -1,7 +1,7 @@
 // Questions about a repository. A small model knows few of git's options, and invents the rest.
 import { basename, dirname, extname } from "node:path";
 import { quoted } from "../../../../shell/quoting.ts";
-import { word } from "../actions/commands.ts";
+import { namesSecret, word } from "../actions/commands.ts";
 import type { Dialogue, Plan } from "../dialogue.ts";
 import { startOf } from "../look/attributes.ts";
 import { hasWord, highest, wordsIn, wordsOf } from "../look/words.ts";
@@ -47,6 +47,7 @@ const VOCABULARY =
 const BEYOND =
   /\b(?:not|never|un\w+ed|stash|merged?|lines|diff|push\w*|deleted|removed|renamed|behind|first tag|yesterday|(?:commits|have|did) i)\b/;
 const SPAN = /\b(?:(?:in )?(this|last|the (?:last|past)) (?:(\d+) )?(day|week|month|year)s?|today)\b/;
+const WHO_CHANGED = /^who (?:last )?(?:changed|bumped|raised|lowered|edited|modified|touched|introduced)\b/;
 const LINE = "--format='%h %as %an: %s'";
 const MOST_COMMITS = 15;
 
@@ -122,6 +123,12 @@ function about(
   if (!/^(?:who|when|(?:in )?(?:which|what) commit)\b/.test(text)) return undefined;
   if (best && rivals.length === 0 && /\b(?:chang|set|rais|lower|bump|wrote|touch|edit)/.test(text))
     return { show: `git log -1 -s ${LINE} -L ${word(`${best.number},${best.number}:${best.one}`)}` };
+  // A variable that no text has may be in a file of secrets, of which only its own lines are shown.
+  const name = words.find(({ text: one, weight }) => weight > 1 && /^\w+$/.test(one))?.text.toUpperCase();
+  if (name && WHO_CHANGED.test(text) && !namesSecret(name) && !/UR[LI]/.test(name))
+    return {
+      show: `git log -1 -p -U0 -G '^${name}=' --format='@ %h %as %an: %s' | sed -n -e 's/^@ //p' -e '/^[-+]${name}=/p'`,
+    };
   const sought = words.map((one) => `--grep=${word(one.text)}`).join(" ");
   return { read: `git log -5 -i -F ${sought} ${LINE}`, path: "git log" };
 }
@@ -179,7 +186,8 @@ function isAuthor(name: string, text: string): boolean {
 
 function isOfGit(text: string, subject: Asked["subject"], { survey }: Dialogue): boolean {
   return (
-    survey.branches.length > 0 && (subject === "git" || /commit|\bbranch|\bstaged|\bstash|untracked|\bgit\b/.test(text))
+    survey.branches.length > 0 &&
+    (subject === "git" || WHO_CHANGED.test(text) || /commit|\bbranch|\bstaged|\bstash|untracked|\bgit\b/.test(text))
   );
 }
 

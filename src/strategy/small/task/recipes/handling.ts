@@ -6,14 +6,27 @@ import type { Dialogue, Plan } from "../dialogue.ts";
 import { LEFTOVER } from "../look/bearing.ts";
 import { bare, described, folderNamed } from "../look/described.ts";
 import { reachesSubfolders } from "../meaning.ts";
-import { type Asked, exists, filesMeant, making, onFiles, operands, type Pending, type Recipe } from "./recipe.ts";
+import {
+  type Asked,
+  DELETE,
+  exists,
+  filesMeant,
+  making,
+  onFiles,
+  operands,
+  type Pending,
+  type Recipe,
+} from "./recipe.ts";
 
-const DELETE = /^(delete|remove|erase|get rid of|clean (?:up|out)|clear out|wipe|nuke|trash|purge|rm) (.+)/i;
+const REMOVE = new RegExp(`^(${DELETE}|clean (?:up|out)|clear out) (.+)`, "i");
+const STANDS_ALONE = /^(?:(?:the|any|all(?: the)?) \S+ (?:files?|folders?|director(?:y|ies))|[\w./-]+)$/i;
 const EMPTY =
   /^(?:empty|truncate|blank)(?: out)? (.+?)(?:,? \(?(?:but )?(?:keep\w*|(?:don'?t|do not|without) (?:delet|remov)\w+) (?:the files?|them|it)\)?)?$/i;
-const TRANSFER = /^(move|put|copy|rename|back up) (.+?)(?: (?:to|into|as) (.+)| (?:in )?(there)| in (.+))$/i;
+const TRANSFER =
+  /^(move|put|copy|rename|back up) (.+?)(?: (?:to|into|as) (.+)| (?:in )?(there)(?: as well)?| in (.+)| (in))$/i;
 const COPY_OF = /^(?:make|save|create|keep) a (?:backup )?copy of /i;
-const FOLDER_WITH = /^(?:make|create) a (?:new )?folder (?:called |named )?(\S+) with (?:a copy|copies) of (.+)/i;
+const FOLDER_WITH =
+  /^(?:(?:make|create) a (?:new )?|new )folder (?:called |named )?(\S+) with (?:a copy|copies) of (.+)/i;
 const BESIDE = /,? (?:right )?(?:next to (?:it|the original)|beside it|in the same (?:folder|directory|place))$/i;
 const HERE = /,? (?:here|in (?:this|the current) (?:folder|directory))$/i;
 const NEW_FOLDER = new RegExp(
@@ -25,7 +38,17 @@ const PACK =
   /^(?:zip|tar|pack|archive|compress|bundle|put)(?: up)? (.+?)(?: up)? (?:into|to|as|in) (?:an? (?:\w+ ){0,2}(?:called|named) )?([\w./-]+\.(zip|tar\.gz|tgz|tar))$/i;
 const MODE = /^make (.+) (executable|read[- ]only)$/i;
 
-export const HANDLING: readonly Recipe[] = [makeFolder, remove, empty, pack, toName, toFolder, changeMode, gzip];
+export const HANDLING: readonly Recipe[] = [
+  makeFolder,
+  remove,
+  removeEach,
+  empty,
+  pack,
+  toName,
+  toFolder,
+  changeMode,
+  gzip,
+];
 
 function makeFolder({ said, dialogue }: Asked): Pending | undefined {
   const made = folderToMake(said);
@@ -33,8 +56,23 @@ function makeFolder({ said, dialogue }: Asked): Pending | undefined {
   return made && parent ? () => ({ change: `mkdir -p ${word(join(parent, made.name))}` }) : undefined;
 }
 
+/** Things of several sorts, such as some files and a folder, have a command each. */
+function removeEach(asked: Asked): Pending | undefined {
+  const [, verb, phrase = ""] = REMOVE.exec(asked.said) ?? [];
+  const parts = phrase.split(/,? and /);
+  const each = parts.flatMap((part) => remove({ ...asked, said: `${verb} ${part}` }) ?? []);
+  // A condition or a place may be said of all parts.
+  if (parts.length < 2 || each.length < parts.length || parts.some((part) => !STANDS_ALONE.test(part)))
+    return undefined;
+  return async (): Promise<Plan | undefined> => {
+    const plans = await Promise.all(each.map((pending) => pending()));
+    const changes = plans.flatMap((plan) => (plan && "change" in plan ? plan.change : []));
+    return changes.length === parts.length ? { change: changes.join(" && ") } : undefined;
+  };
+}
+
 function remove({ said, subject, dialogue }: Asked): Pending | undefined {
-  const [, verb = "", phrase] = DELETE.exec(said) ?? [];
+  const [, verb = "", phrase] = REMOVE.exec(said) ?? [];
   if (!phrase || subject === "git" || /\bfrom (?:\S+\.\w+|(?:the |this )?(?:repo\w*|git))$/i.test(phrase))
     return undefined;
   const isOnlyTidying = /^clea/i.test(verb);
@@ -116,7 +154,7 @@ function toFolder({ said, subject, dialogue }: Asked): Pending | undefined {
 
 /** The folder that files are to go to. One that is not there must be called a folder, as any word may follow "to". */
 function targetIn(phrase: string, { survey, before }: Dialogue): string | undefined {
-  if (/^(?:it|there|that|(?:that|the new) (?:folder|directory))$/i.test(phrase)) return before.folder;
+  if (/^(?:it|in|there|that|(?:that|the new) (?:folder|directory))$/i.test(phrase)) return before.folder;
   const [, name] = NEW_FOLDER.exec(phrase) ?? [];
   if (!name || /^(?:folder|directory|trash|root|top|main|home|parent|same|other|current|this)$|\.[a-z]\w*$/i.test(name))
     return undefined;

@@ -2,6 +2,7 @@
 // A small model does these by eye, or with a filter that spoils a header.
 import { basename, dirname, extname } from "node:path";
 import { quoted } from "../../../../shell/quoting.ts";
+import { signOf } from "../actions/awk.ts";
 import { appendCommand, belowHeader, joinCommand, sortCommand, word, writeBackCommand } from "../actions/commands.ts";
 import type { Dialogue, Plan } from "../dialogue.ts";
 import { referredTo } from "../look/before.ts";
@@ -21,7 +22,10 @@ const BLANKS =
 const MERGE =
   /^(?:merge|combine|concatenate|join) (.+?) into (?:an? |one )?(?:single |new )?(?:file )?(?:called |named )?([\w./-]+\.\w+)(.*)/i;
 const MERGE_WORDS =
-  /\b(?:\w+ first|originals|with|just|only|one|a|single|the|header|row|line|lines|and|keep|keeping|once|sorted|without|no|duplicates?|dupes|in|order)\b|,/gi;
+  /\b(?:\w+ first|originals|here|with|just|only|one|a|single|the|header|row|line|lines|and|keep|keeping|once|sorted|without|no|duplicates?|dupes|in|order)\b|,/gi;
+/** A column that tells which file each row is from. */
+const ORIGIN =
+  /\b(?:and |with |add(?:ing)? )+an? (?:new |extra )?(first |last )?(?:(\w+) )?column((?: added| at the \w+| first| last)*)(?: (?:saying|for|with|that says) (?:which|the) (\w+)(?: (?:it|each row|they) (?:is|are|came) from)?)?(?: (?:taken )?from the file ?names?)?/i;
 const SAVE =
   /^(?:save|copy|write|put|extract|export|pull) (?:all )?(?:the )?(.+) (?:to|into|in) ([\w./-]+\.\w+)(?: here)?$/i;
 const LINES_WITH = /^lines (?:of|in|from) (.+) (?:that (?:contain|have|mention)|containing|with) ("[^"]+"|\S+)$/i;
@@ -81,7 +85,9 @@ function dropBlanks({ said, dialogue }: Asked): Pending | undefined {
 }
 
 function merge({ said, dialogue }: Asked): Pending | undefined {
-  const [, phrase = "", target = "", manner = ""] = MERGE.exec(said) ?? [];
+  const [, phrase = "", target = "", whole = ""] = MERGE.exec(said) ?? [];
+  const origin = ORIGIN.exec(whole);
+  const manner = whole.replace(ORIGIN, "");
   const { survey } = dialogue;
   const meant = phrase
     ? filesMeant(
@@ -113,12 +119,41 @@ function merge({ said, dialogue }: Asked): Pending | undefined {
     if (!sorting && (isSorted || column)) return undefined;
     const test = isUnique ? "!seen[$0]++" : "";
     const files = String(paths) === String(found) ? operands(paths, dialogue) : paths.map(word).join(" ");
-    const joined = isTable ? joinCommand(files, test) : `awk ${quoted(test || "1")} ${files}`;
+    const plain = isTable ? joinCommand(files, test) : `awk ${quoted(test || "1")} ${files}`;
+    const joined = origin ? isTable && !sorting && !test && withOrigin(paths, origin, dialogue) : plain;
+    if (!joined) return undefined;
     return {
       change: `${making(dirname(target), dialogue)}${joined}${sorting ? ` | ${isTable ? belowHeader(sorting) : sorting}` : ""} > ${word(target)}`,
       operands: paths,
     };
   };
+}
+
+/** Each row gets the part of its file's name that the other names do not share. */
+function withOrigin(paths: readonly string[], said: readonly string[], { survey }: Dialogue): string | undefined {
+  const [, order = "", called, place = "", named] = said;
+  const texts = paths.map((path) => survey.texts.get(path)?.text ?? "");
+  const [sign = ","] = /[,;\t]/.exec(texts[0] ?? "") ?? [];
+  const stems = paths.map((path) => basename(path, extname(path)));
+  const shared = stems[0]?.split("_").filter((part) => stems.every((stem) => stem.split("_").includes(part))) ?? [];
+  const labels = stems.map((stem) =>
+    stem
+      .split("_")
+      .filter((part) => !shared.includes(part))
+      .join("_"),
+  );
+  const name = called ?? named;
+  // Any other column must be worked out from the rows.
+  const isOfName =
+    /file/i.test(said[0] ?? "") ||
+    /^(?:source|origin)$/i.test(name ?? "") ||
+    labels.every((label) => (name === "year" ? /^\d{4}$/.test(label) : name && label.startsWith(name)));
+  if (!name || !isOfName || texts.join().includes("\r") || !labels.every((label) => /^\w[\w -]*$/.test(label)))
+    return undefined;
+  const cells = /last|end/i.test(order + place) ? "$0, cell" : "cell, $0";
+  const program = `{ cell = FNR == 1 ? "${name}" : label } NF && (FNR > 1 || NR == 1) { print ${cells} }`;
+  const files = paths.map((path, at) => `${word(`label=${labels[at]}`)} ${word(path)}`);
+  return `awk -v OFS=${signOf(sign)} ${quoted(program)} ${files.join(" ")}`;
 }
 
 /** A filter that sorts the rows of these tables by a column. It can part no quoted cells, and order no dates that start with the day. */
@@ -171,7 +206,10 @@ function ignore({ said, dialogue }: Asked): Pending | undefined {
   const entryFor = (phrase: string): string | undefined => {
     const [, name = ""] = /^(?:the |all )?(\S+)(?: (?:files?|folder|directory))?$/i.exec(phrase) ?? [];
     const [earlier] = /^it$/i.test(name) ? (referredTo(name, before) ?? before.originals) : [];
-    const folder = folderNamed(phrase, survey);
+    const removed = /^(?:it|them|those|that)$/i.test(name)
+      ? [...new Set(before.removed?.map((one) => basename(one)))]
+      : [];
+    const folder = removed.length === 1 ? removed[0] : folderNamed(phrase, survey);
     if (earlier || folder) return earlier ?? `${folder}/`;
     if (/^\.?\w+$/.test(name) && /files$/i.test(phrase) && !survey.paths.some((path) => basename(path) === name))
       return `*.${name.replace(".", "")}`;

@@ -17,14 +17,14 @@ const FIELDS: readonly [name: RegExp, form: RegExp][] = [
 ];
 const ADDRESSES = String.raw`grep -oE '([0-9]{1,3}\.){3}[0-9]{1,3}'`;
 const SAVING = /^(?:save|write|put|export|extract) (.+?) (?:to|into|in) ([\w./-]+\.\w+)(?:,? one per line)?$/i;
-const TOP = /\b(?:most|top|busiest|(?<=who'?s the )worst)\b(?: (\d+)\b)?/i;
+const TOP = /\b(?:most|top|busiest|(?:hammer|flood|spamm)\w*|(?<=who'?s the )worst)\b(?: (\d+)\b)?/i;
 const BEYOND =
   /\b(?:not?|never|except|without|each|per|last|first|least|day|week|month|year|today|yesterday|when|average)\b/i;
 const RUNS = /\br[au]n/i;
 const DISTINCT = /\b(?:different|distinct|unique)\b/i;
 /** Any log is about these. */
 const VOCABULARY =
-  /^(?:log+|hit+|request|visit|access|sit|server|popular|frequent|frequentl?i?|common|often|got|gav|giv|gett|return|respons|respond|statu|cod|mad|sent|send|com|cam|appear|traffic|login|attempt|tri|ssh|error|one|ones|whats|whos?|been|caus|result|view|http|hammer|flood|spam+|keep)$/;
+  /^(?:log+|hit+|request|visit|access|sit|server|popular|frequent|frequentl?i?|common|often|got|gav|giv|gett|return|respons|respond|statu|cod|mad|sent|send|com|cam|appear|traffic|login|attempt|tri|ssh|error|one|ones|whats|whos?|been|caus|result|view|http|keep)$/;
 
 export function logQuestion({ said, subject, dialogue }: Asked): Pending | undefined {
   const show = subject === "git" ? undefined : pipelineFor(said, dialogue);
@@ -35,6 +35,19 @@ export function logOrder({ said, dialogue }: Asked): Pending | undefined {
   const [, phrase, target = ""] = SAVING.exec(said) ?? [];
   const pipeline = phrase && !exists(target, dialogue) && pipelineFor(phrase, dialogue);
   return pipeline ? () => ({ change: `${pipeline} > ${word(target)}` }) : undefined;
+}
+
+/** The message that a log has most often. Its lines differ in their times, which stand before their level. */
+export function commonestMessage({ said, dialogue }: Asked): Pending | undefined {
+  const [found = "", kind = ""] = /\bmost (?:common|frequent) (error|warn)(?:ing)?(?: message)?s?\b/i.exec(said) ?? [];
+  const level = kind.toUpperCase();
+  const words = wordsOf(said.replace(found, " ").replace(/\bwhats\b/i, " "));
+  const logs = [...dialogue.survey.texts].filter(([path, { text }]) => path.endsWith(".log") && text.includes(level));
+  const [[path] = [], ...rivals] = logs.filter(([one]) => wordsIn(one, words).length === words.length);
+  if (!level || !path || rivals.length > 0 || BEYOND.test(said)) return undefined;
+  return () => ({
+    show: `grep -o '${level}.*' ${word(path)} | sort | uniq -c | sort -rn | head -n ${found.endsWith("s") ? 5 : 1}`,
+  });
 }
 
 /** The line of a log with the longest or the shortest time. */
@@ -109,7 +122,10 @@ function pipelineFor(whole: string, { survey }: Asked["dialogue"]): string | und
   );
   if (!log || rivals.length > 0) return undefined;
 
-  const filters = words.filter(({ text, pattern }) => !VOCABULARY.test(text) && !pattern.test(log.path));
+  const isPage = (text: string): boolean => text.length > 3 && log.text.includes(`/${text}`);
+  const filters = words.filter(
+    ({ text, pattern }) => (!VOCABULARY.test(text) || isPage(text)) && !pattern.test(log.path),
+  );
   const isAsked = top !== undefined || isForEach || filters.length > 0 || DISTINCT.test(said);
   if (!isAsked || (/error/i.test(said) && filters.length === 0)) return undefined;
   const patterns = filters.map(

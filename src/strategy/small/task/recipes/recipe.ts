@@ -35,6 +35,7 @@ export interface Meant {
   paths(): Promise<string[] | undefined>;
 }
 
+export const DELETE = "(?:delete|remove|erase|get rid of|wipe|nuke|trash|bin|purge|rm)";
 /** So many names still fit on a command line. */
 const MOST_FILES = 1000;
 

@@ -1,4 +1,5 @@
 // Finds the recipe for a goal.
+import { basename } from "node:path";
 import { nearest } from "../../../../base/near.ts";
 import { ownHints } from "../../examples.ts";
 import { commandOfPlan, type Kind } from "../choice.ts";
@@ -8,15 +9,16 @@ import { isEnglish } from "../meaning.ts";
 import { passedOver } from "../trial/coverage.ts";
 import { checklistOrder, checklistQuestion } from "./checklist.ts";
 import { inSource } from "./code.ts";
-import { commit, discard, tag } from "./commit.ts";
+import { commit, deleteMerged, discard, tag } from "./commit.ts";
 import { convert } from "./convert.ts";
 import { FACTS } from "./facts.ts";
 import { ofField } from "./fields.ts";
 import { GIT_QUESTIONS } from "./git.ts";
 import { HANDLING } from "./handling.ts";
 import { missingKeys } from "./keys.ts";
+import { lacking } from "./lacking.ts";
 import { LINES } from "./lines.ts";
-import { byDuration, logOrder, logQuestion, sumOfUnit } from "./logs.ts";
+import { byDuration, commonestMessage, logOrder, logQuestion, sumOfUnit } from "./logs.ts";
 import { NAMES } from "./names.ts";
 import type { Pending, Recipe, Subject } from "./recipe.ts";
 import { followRenaming } from "./references.ts";
@@ -31,13 +33,16 @@ const FOR_QUESTIONS: readonly Recipe[] = [
   checklistQuestion,
   logQuestion,
   byDuration,
+  commonestMessage,
   sumOfUnit,
   ofField,
   ...FACTS,
+  lacking,
 ];
 const FOR_CHANGES: readonly Recipe[] = [
   commit,
   discard,
+  deleteMerged,
   tag,
   checklistOrder,
   logOrder,
@@ -70,7 +75,7 @@ export function recipeFor(
   if (!coaching.levers.recipes || survey.paths.length === 0 || brief.length > LONGEST_GOAL) return undefined;
   // The survey knows only this folder.
   if (/(?<![\w.:/])(?:~|\.\.|\/\w)/.test(brief)) return undefined;
-  const wordings = new Set([...(isEnglish(brief, goal) ? [brief] : []), goal]);
+  const wordings = new Set([...(isEnglish(brief, goal) ? [brief] : []), goal, withoutRemark(goal)]);
   const fitting = [...wordings].flatMap((wording) => {
     const said = spelt(wording.replace(ASIDES, "").replace(DEEP, "$1 everywhere$2"), dialogue);
     return (kind === "Change" ? FOR_CHANGES : FOR_QUESTIONS).flatMap(
@@ -89,13 +94,19 @@ export function recipeFor(
   };
 }
 
+/** An order to make something, without the sentence that leads up to it. For any other, that may say which files are meant. */
+function withoutRemark(goal: string): string {
+  return goal.replace(/^[^.]+\. (?=(?:make|create) an? [\w -]*(?:folder|directory)\b)/i, "");
+}
+
 /** A word that is in a file's name or in quotes is as the user meant it. */
 function spelt(said: string, { survey }: Dialogue): string {
   const names = survey.paths.join(" ").toLowerCase();
+  const known = [...KEYWORDS, ...survey.folders.map((folder) => basename(folder))];
   return said.replace(
     /"[^"]*"|'[^']*'|\b(?:message|msg|called|named|to|into|as):? .*|(?<=^| )[a-z]{5,}(?= |$)/g,
     (found) => {
-      const [meant] = /^[a-z]+$/.test(found) && !names.includes(found) ? nearest(found, KEYWORDS) : [];
+      const [meant] = /^[a-z]+$/.test(found) && !names.includes(found) ? nearest(found, known) : [];
       // "Tiles" and "filed" are words of their own, but "fiels" has just the letters of "files".
       return meant && hasSameLetters(meant, found) && meant.at(-1) === found.at(-1) ? meant : found;
     },

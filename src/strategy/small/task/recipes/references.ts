@@ -1,5 +1,5 @@
-// A step has renamed files, and the links and the imports that name them are to follow.
-import { basename, dirname, extname, join } from "node:path";
+// A step has renamed or moved files, and the links and the imports that name them are to follow.
+import { basename, dirname, extname, join, relative } from "node:path";
 import { escapeRegExp } from "../../../../base/text.ts";
 import { replaceCommand } from "../actions/commands.ts";
 import { asWord } from "../look/words.ts";
@@ -8,7 +8,7 @@ import type { Asked, Pending } from "./recipe.ts";
 type Pair = readonly [old: string, changed: string];
 
 const REFERENCES =
-  /^(?:update|fix|change|adjust|correct) (?:.*\b(?:links?|references?|mentions?|paths?|imports?|includes?|requires?)\b.*|.* to match|.* accordingly)$/i;
+  /^(?:update|fix|change|adjust|correct) (?:.*\b(?:links?|references?|mentions?|paths?|imports?|includes?|requires?|(?:that|which) (?:uses?|refers?|points?))\b.*|.* to match|.* accordingly)$/i;
 const SPARES_NAME = /[.,] (?:but )?(?:leave|keep) .*\bname\b.*/i;
 /** Each has a command of its own. */
 const MOST_RENAMED = 50;
@@ -28,16 +28,21 @@ export function followRenaming({ said, dialogue }: Asked): Pending | undefined {
   });
   if (isAmbiguous || isBound) return undefined;
 
-  const holders = new Map<string, { pair: Pair; paths: Set<string> }>();
-  for (const renamed of before.renamed) {
-    for (const [path, { text }] of texts) {
-      for (const pair of [...linksIn(text, renamed), ...importsIn(path, text, renamed)]) {
-        const paths = holders.get(pair[0])?.paths ?? new Set();
-        if (pair[0] !== pair[1]) holders.set(pair[0], { pair, paths: paths.add(path) });
-      }
-    }
+  const holders = new Map<string, { pair: Pair; paths: string[] }>();
+  for (const [path, { text }] of texts) {
+    const imports = (path.endsWith(".py") ? modulesIn : relativesIn)(path, text, before.renamed);
+    // A link's name may be a part of an import's new path.
+    const links = before.renamed
+      .flatMap((renamed) => linksIn(text, renamed))
+      .filter(([link]) => !imports.some((pair) => String(pair).includes(link)));
+    const pairs = [...imports, ...links];
+    const changes = new Map(pairs.filter(([old, changed]) => old !== changed));
+    // One replacement would change what another has written.
+    if ([...changes.values()].some((changed) => changes.has(changed))) return undefined;
+    for (const pair of changes)
+      holders.set(String(pair), { pair, paths: [...(holders.get(String(pair))?.paths ?? []), path] });
   }
-  const commands = [...holders.values()].map(({ pair, paths }) => replaceCommand(...pair, [...paths], coaching.tools));
+  const commands = [...holders.values()].map(({ pair, paths }) => replaceCommand(...pair, paths, coaching.tools));
   return commands.length > 0 ? () => ({ change: commands.join(" && ") }) : undefined;
 }
 
@@ -51,22 +56,40 @@ function linksIn(text: string, [old, changed]: Pair): Pair[] {
     .filter(([link]) => new RegExp(`(?<![\\w-])${escapeRegExp(link)}(?!\\w)`).test(text));
 }
 
-/** Only those that lead to the file, since a library may have a module of the same name. */
-function importsIn(path: string, text: string, [old, changed]: Pair): Pair[] {
-  if (dirname(old) !== dirname(changed)) return [];
-  const module = join(dirname(old), stemOf(old));
-  const found = old.endsWith(".py")
-    ? (text.match(/\bfrom [\w.]+ import\b/g) ?? []).filter((line) => {
-        const [, dots = "", name = ""] = /from (\.*)(\S*)/.exec(line) ?? [];
-        const place = name.replaceAll(".", "/");
-        return dots ? join(path, "../".repeat(dots.length), place) === module : `/${module}`.endsWith(`/${place}`);
-      })
-    : (text.match(/(["'])\.\.?\/[^"'\n]+\1/g) ?? []).filter(
-        (quote) =>
-          join(dirname(path), quote.slice(1, -1).replace(/\.js$/, "")) === module && !quote.includes(basename(old)),
-      );
-  const name = new RegExp(`${escapeRegExp(stemOf(old))}(?= import$|(?:\\.js)?["']$)`);
-  return found.map((one) => [one, one.replace(name, () => stemOf(changed))]);
+/** Python's imports. Only those that lead to the file change, since a library may have a module of the same name. */
+function modulesIn(path: string, text: string, renamed: readonly Pair[]): Pair[] {
+  return [...text.matchAll(/\bfrom (\.*)([\w.]+) import\b/g)].flatMap(([line, dots = "", name = ""]): Pair[] => {
+    const place = name.replaceAll(".", "/");
+    const isMeant = (module: string): boolean =>
+      dots ? join(path, "../".repeat(dots.length), place) === module : `/${module}`.endsWith(`/${place}`);
+    const [old, changed] = renamed.find(([one]) => one.endsWith(".py") && isMeant(withoutEnding(one))) ?? [];
+    if (!old || !changed) return [];
+    const root = withoutEnding(old).slice(0, -place.length);
+    const module = withoutEnding(changed).slice(root.length).replaceAll("/", ".");
+    return changed.startsWith(root) ? [[line, `from ${dots}${module} import`]] : [];
+  });
+}
+
+/** Quoted paths such as `"../api"`, which change when either the file that has them or the one they lead to has moved. */
+function relativesIn(path: string, text: string, renamed: readonly Pair[]): Pair[] {
+  const [was = path] = renamed.find(([, changed]) => changed === path) ?? [];
+  return [...text.matchAll(/(["'])(\.\.?\/[^"'\n]+)\1/g)].flatMap(([quote, sign, given = ""]): Pair[] => {
+    const target = join(dirname(was), given);
+    // TypeScript's imports name the file that it compiles to, or have no ending.
+    const [, ending = ""] = /(\.js)$/.exec(given) ?? [];
+    const now =
+      renamed.find(([old]) => old === target)?.[1] ??
+      renamed.flatMap(([old, changed]) =>
+        withoutEnding(old) + ending === target ? withoutEnding(changed) + ending : [],
+      )[0];
+    if (!now && dirname(was) === dirname(path)) return [];
+    const way = relative(dirname(path), now ?? target) + (given.endsWith("/") ? "/" : "");
+    return [[quote, `${sign}${way.startsWith("../") ? "" : "./"}${way}${sign}`]];
+  });
+}
+
+function withoutEnding(path: string): string {
+  return join(dirname(path), stemOf(path));
 }
 
 function stemOf(path: string): string {

@@ -3,9 +3,8 @@ import { basename, resolve } from "node:path";
 import { inspect } from "../../../../store/files.ts";
 import { word } from "../actions/commands.ts";
 import type { Dialogue } from "../dialogue.ts";
-import { type Asked, filesMeant, onFiles, type Pending, type Recipe } from "./recipe.ts";
+import { type Asked, DELETE, filesMeant, onFiles, type Pending, type Recipe } from "./recipe.ts";
 
-const DELETE = "(?:delete|remove|get rid of|nuke|wipe|purge|rm)";
 const NEWEST = String.raw`(?:only |just )?the (?:(?<before>\d+) )?(?:newest|latest|last|most recent)(?: (?<after>\d+))?`;
 const KEEPING = [
   `^(?:only |just )?keep ${NEWEST} (?<kept>.+?),? (?:and )?${DELETE} (?:all )?the (?:rest|others|older ones)$`,

@@ -1,17 +1,19 @@
 // Settings that the model cannot read: those in a file such as `.env`, which it is never shown, and those that are absent.
-import { basename, dirname } from "node:path";
+import { basename } from "node:path";
 import { quoted } from "../../../../shell/quoting.ts";
 import { lineCommand, word } from "../actions/commands.ts";
 import type { Dialogue } from "../dialogue.ts";
 import { ENV_TEMPLATE } from "../look/bearing.ts";
-import { hasWord, wordsIn, wordsOf } from "../look/words.ts";
+import { hasWord, type Word, wordsIn, wordsOf } from "../look/words.ts";
 import type { Asked, Pending, Recipe } from "./recipe.ts";
 
 const IN_ENV = /,? ?\b(?:in|from) (?:the |my |our )?(\S*\.env\S*|env)(?: file)?(?= |,|$)/i;
+const STAGE = / (?:(?:on|in|for|of) )?(?:the )?([a-z]{3,})(?: env(?:ironment)?(?: file)?)?(?= |$)/gi;
 const SET = /^(?:set|change|update|switch|raise|lower|bump) (?:the |my |our )?([\w -]+?) to ("[^"]*"|'[^']*'|\S+)$/i;
 const GET = /^(?:what'?s?|which)(?: is)?(?: the| my| our)? ([\w -]+?)(?: (?:is )?(?:set|used)(?: to)?)?$/i;
 const IS_MISSING =
-  /^(?!.*\b(?:code|source|reads?|use[sd]?)\b)(?=.*\benv\b)(?=.*\b(?:example|sample|template)\b).*\b(?:missing|lack|not (?:set )?in)/i;
+  /^(?!.*\b(?:code|source|reads?|use[sd]?)\b)(?=.*\benv\b).*\b(?:missing|lack|not (?:set )?in|n'?t in)/i;
+const LACKED_IN = /\b(?:missing (?:from|in)|(?:not|n'?t) (?:set )?in) (?:the |my )?(\S+)/i;
 const LACKS =
   /^(?:which|what|(?:is there |are there )?any) .*\b(?:missing|without|lacks?|(?:has|have|with) no|(?:not|n'?t) have)(?: an?| any| the)? (.+)/i;
 
@@ -51,13 +53,20 @@ function getVariable({ said: typed, dialogue }: Asked): Pending | undefined {
 
 /** Only names are printed. */
 function missingVariables({ said, dialogue }: Asked): Pending | undefined {
-  const [named = "env"] = said.split(/[ ,]+/).filter((part) => dialogue.survey.envFiles.includes(part));
-  const path = IS_MISSING.test(said) && envFileIn(`in ${named}`, dialogue);
-  const template =
-    path && dialogue.survey.paths.find((one) => ENV_TEMPLATE.test(one) && dirname(one) === dirname(path));
-  if (!path || !template) return undefined;
-  const isOfTemplate = /\b(?:missing (?:from|in)|not in) (?:the |my )?\S*(?:example|sample|template)/i.test(said);
-  const files = (isOfTemplate ? [template, path] : [path, template]).map(word).join(" ");
+  const { envFiles, paths } = dialogue.survey;
+  const namesIn = (text: string): Word[] =>
+    wordsOf(text.replace(/\benv\b/gi, " ").replace(/\b(?:sample|template)\b/i, "example"));
+  const nameOf = (path: string): string => basename(path).replace(ENV_TEMPLATE, "example");
+  const all = IS_MISSING.test(said) ? [...envFiles, ...paths.filter((path) => ENV_TEMPLATE.test(path))] : [];
+  const named = all.filter((path) => hasWord(nameOf(path), namesIn(said)));
+  const pair = named.length === 1 ? [envFileIn("", dialogue), ...named] : named;
+  const [first, second, ...more] = new Set(pair);
+  if (!first || !second || more.length > 0) return undefined;
+  const lacks = namesIn(LACKED_IN.exec(said)?.[1] ?? "");
+  // Unless the goal says otherwise, a template is what the other is held against.
+  const isSecond = hasWord(nameOf(second), lacks) || (ENV_TEMPLATE.test(first) && !hasWord(nameOf(first), lacks));
+  if (named.length === 2 && lacks.length === 0 && !named.some((path) => ENV_TEMPLATE.test(path))) return undefined;
+  const files = (isSecond ? [second, first] : [first, second]).map(word).join(" ");
   const program = [
     '!/^[A-Za-z_].*=/ { next } { key = $1; gsub(/^export | /, "", key) }',
     "FILENAME == ARGV[1] { has[key]; next } !(key in has) { print key }",
@@ -104,10 +113,16 @@ function unpinned({ said, dialogue }: Asked): Pending | undefined {
 
 /** "On prod" is in `production.env` or `.env.production`, unless a file that can be read has that name too. */
 function withStageNamed(said: string, { survey }: Dialogue): string {
-  return said.replace(/\b(?:on|in|for) (?:the )?([a-z]{3,})(?: env)?$/i, (phrase, stage: string) => {
+  const fileOf = (stage: string): string | undefined => {
     const [only, ...more] = survey.paths.filter((path) => hasWord(basename(path), wordsOf(stage)));
-    return only && more.length === 0 && survey.envFiles.includes(only) ? `in ${only}` : phrase;
-  });
+    return only && !/^env/.test(stage) && survey.envFiles.includes(only) && more.length === 0 ? only : undefined;
+  };
+  const [named] = [...said.matchAll(STAGE)].filter(
+    ({ 1: stage = "", index }) => fileOf(stage) && !/\bto $/.test(said.slice(0, index + 1)),
+  );
+  return named && !IN_ENV.test(said.replace(named[0], ""))
+    ? `${said.replace(named[0], "")} in ${fileOf(named[1] ?? "")}`
+    : said;
 }
 
 /** The one that is named, or else the only one or the plain one. */

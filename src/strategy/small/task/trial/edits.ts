@@ -1,4 +1,5 @@
 // What can be said against the lines that the model has written anew, worded for the model.
+import { escapeRegExp } from "../../../../base/text.ts";
 import { parseJson } from "../../../../core/schema.ts";
 import { type Change, editsOf } from "../actions/rewrite.ts";
 import type { Dialogue } from "../dialogue.ts";
@@ -54,10 +55,12 @@ function brokenFormat(changes: readonly Change[], { survey }: Dialogue): string 
 }
 
 function unwrittenValue(changes: readonly Change[], { survey, wording }: Dialogue): string | undefined {
-  const known = knownAfter(changes, survey);
+  const known = `${knownAfter(changes, survey)}\n${survey.paths.join("\n")}`;
+  // It may run a new name together with its neighbour's.
+  const isWritten = (value: string): boolean => new RegExp(`(?<!\\w\\.)${escapeRegExp(value)}`).test(known);
   const lacking = wording
-    .match(/\S+@\S+\w|\b\d+(?:\.\d+){2,}\b/g)
-    ?.find((value) => !known.includes(value) && !wording.includes(`from ${value}`));
+    .match(/\S+@\S+\w|\b\d+(?:\.\d+){2,}\b|(?<![\w./-])[a-z][\w-]*(?:\.[a-z][\w-]*){2,}/g)
+    ?.find((value) => !isWritten(value) && !wording.includes(`from ${value}`));
   // Only a program and its subcommand are sure to be meant as they are written.
   const [, run = ""] = /\b(?:that|which) runs (?!the |an? |all |every)([\w-]+(?: [\w-]+)?)\.?$/.exec(wording) ?? [];
   const unwritten = lacking ?? (known.includes(run) ? undefined : run);

@@ -48,7 +48,9 @@ function unusedColumn(
 
 /** A value such as `unpaid` says no by itself, so only a join is held to this. */
 function lostNegation({ sql }: Written, { wording }: Dialogue): string | false {
-  const denies = /\b(?:not?|never|without|\w+n'?t(?<=(?:has|have|did|do|does|is|are)n'?t))\b/i.test(wording);
+  const denies = /\b(?:not?|never|without|\w+n'?t(?<=(?:has|have|did|do|does|is|are)n'?t))\b/i.test(
+    wording.replace(/\b\w+,? not \w+$/i, ""),
+  );
   return (
     denies &&
     /\bJOIN\b/.test(sql) &&

@@ -1,0 +1,129 @@
+// The model's SQL, mended where code can see from the table and the goal what it meant. Told of such a mistake, it mostly
+// writes the same query with more filters.
+import { tableNameOf } from "../../../../base/csv.ts";
+import { nearest } from "../../../../base/near.ts";
+import type { Table } from "../../../../core/skill.ts";
+import type { Dialogue } from "../dialogue.ts";
+import { hasWord } from "../look/words.ts";
+import { asksHowMany, mayBeNumber } from "../meaning.ts";
+import { columnName } from "./tables.ts";
+
+/** Names of columns that SQL has its own use for. The model writes those uses in capitals. */
+const KEYWORD =
+  /^(?:[Ff]rom|[Tt]o|[Oo]rder|[Tt]able|[Gg]roup|[Ii]ndex|[Ww]hen|[Ww]here|[Cc]heck|[Ll]imit|[Cc]ase|[Dd]efault|[Ss]et|[Ii]n|[Oo]n|[Vv]alues|[Tt]ransaction|[Rr]eferences)$/;
+
+const MOST_STATES = 3;
+const MOST_LABELS = 2;
+/** The model takes these functions from other dialects. */
+const DATE_PARTS: Record<string, string> = { YEAR: "%Y", MONTH: "%m", DAY: "%d" };
+/** A test of one column for one value, which stands by itself in a `WHERE` clause. */
+const EQUALITY = /(?<= (?:WHERE|AND) )(\w+) = (?:'((?:[^']|'')*)'|(\d+))(?= AND | GROUP | ORDER | LIMIT |;|$)/g;
+
+export function mendedQuery(written: string, path: string, table: Table, dialogue: Dialogue): string {
+  const { goal } = dialogue;
+  const sql = withRealFilters(forTables(written, table), path, table, dialogue);
+  return withLabels(shapedFor(goal, summed(sql, table, goal)), table, goal);
+}
+
+/** It tests a value in the wrong column, tests for what the file's name says, and adds the cells of the row that it was shown. */
+export function withRealFilters(
+  sql: string,
+  path: string,
+  { columns, rows }: Table,
+  { words, goal }: Dialogue,
+): string {
+  if (/\b(?:JOIN|OR)\b|\(SELECT/.test(sql)) return sql;
+  const cellsOf = (name: string): string[] => rows.map((row) => row[columns.indexOf(name)] ?? "");
+  const isAskedFor = [...sql.matchAll(/ (?:WHERE|AND) (?:(?! AND ).)+/g)].some(([test]) => hasWord(test, words));
+  return sql
+    .replace(EQUALITY, (test, name: string, text = "", figure = "") => {
+      if (!columns.includes(name)) return figure && new RegExp(`(?<!\\d)${figure}(?!\\d)`).test(path) ? "TRUE" : test;
+      const [other, ...more] = columns.filter((column) => text && cellsOf(column).includes(text));
+      if (other && more.length === 0 && other !== name) return test.replace(name, () => columnName(other));
+      // A state, such as unpaid, may be asked for in other words.
+      const isState = new Set(cellsOf(name)).size <= MOST_STATES && cellsOf(name).lastIndexOf(text) > 0;
+      return text === cellsOf(name)[0] && !isState && isAskedFor && !hasWord(test, words) ? "TRUE" : test;
+    })
+    .replace(/(?<= WHERE )(?:TRUE AND )+| AND TRUE\b/g, "")
+    .replace(" WHERE TRUE", "")
+    .replace(/(?<= WHERE )(\w+) < 0$/, (test, name: string) =>
+      cellsOf(name).some((cell) => Number(cell) < 0) || /negative|below|under|less|over/i.test(goal)
+        ? test
+        : `${name} <= 0`,
+    );
+}
+
+/** Where one figure is asked for, the model still groups it as its example did, or lists what it was to count. */
+function shapedFor(goal: string, sql: string): string {
+  // "The biggest order" is one row of the orders.
+  const [, noun] = /\b(?:(?:bigg|larg|high)est|most expensive) (?:single )?(\w+)/i.exec(goal) ?? [];
+  if (noun && (/\bsingle\b/i.test(goal) || (sql.includes(`FROM ${noun}s `) && !/\bJOIN\b/i.test(sql))))
+    return sql.replaceAll("SUM(", "MAX(");
+  if (
+    !(
+      mayBeNumber(goal) ||
+      /^what\b.*\b(?:spen[dt]|earn(?:ed)?|costs?|owed?|pay|make)\b(?!.*\b(?:on|for)\W*$)/i.test(goal)
+    ) ||
+    /\b(?:each|per|by|which|who|most|least|top|breakdown|every|and|vs|versus|\w+ly|\w{3,}est)\b/i.test(goal)
+  )
+    return sql;
+  const whole = sql.replace(
+    /^SELECT (\w+), ((?:SUM|AVG|COUNT)\([^,]*? FROM .*?) GROUP BY \1(?: ORDER BY .*)?$/i,
+    "SELECT $2",
+  );
+  const [, column] = /^SELECT (?:DISTINCT )?(\w+) FROM /i.exec(whole) ?? [];
+  if (column && /^how much\b.*\b(?:spen[dt]|pa(?:y|id)|earn)/i.test(goal) && !/ (?:LIMIT|GROUP|DISTINCT) /.test(whole))
+    return whole.replace(column, `SUM(${column})`);
+  const isListed = column && (/DISTINCT|GROUP BY/i.test(whole) || /^(?:id|name)$/i.test(column));
+  return asksHowMany(goal) && (isListed || whole.startsWith("SELECT * ")) ? `SELECT COUNT(*) FROM (${whole})` : whole;
+}
+
+/** In "how many seats has the van", a column has the number, and the model counts or lists its cells. */
+function summed(sql: string, { columns, rows }: Table, goal: string): string {
+  const [, noun = ""] = /\bhow many (\w+)/i.exec(goal) ?? [];
+  const at = columns.findIndex((name) => name.toLowerCase() === noun.toLowerCase());
+  const isFigure = at >= 0 && noun.endsWith("s") && rows.every((row) => /^[\d.]*$/.test(row[at] ?? ""));
+  const counted = new RegExp(`^SELECT (?:COUNT\\((?:\\*|${noun})\\)|${noun})(?= FROM (?!.* (?:GROUP|LIMIT) ))`, "i");
+  return isFigure ? sql.replace(counted, `SELECT SUM(${noun})`) : sql;
+}
+
+/** "The heaviest crate" is a row, of which the model gives only the figure. SQLite takes the other cells from that row. */
+function withLabels(sql: string, { columns, rows }: Table, goal: string): string {
+  const [, extreme, column] = /^SELECT ((?:MAX|MIN)\(([\w"]+)\)) FROM /.exec(sql) ?? [];
+  const isText = (name: string): boolean => /\p{L}{3}/u.test(rows[0]?.[columns.indexOf(name)] ?? "");
+  const labels = columns.filter(isText).slice(0, MOST_LABELS).map(columnName);
+  if (!extreme || labels.length === 0 || /^how\b/i.test(goal) || isText(column ?? "")) return sql;
+  return sql.replace(extreme, () => `${labels.join(" || ', ' || ")} || ': ' || ${extreme}`);
+}
+
+/** A file's name is its table's, and a value is spelt as the table has it. An empty cell is an empty text. */
+export function forTables(sql: string, { columns, rows }: Table, mendsSlips = true): string {
+  const cells = rows.flat().filter((cell) => /^\D+$/.test(cell));
+  const spelt = (value: string): string => {
+    const starts = new Set(cells.filter((cell) => cell.toLowerCase().split(" ").includes(value.toLowerCase())));
+    return (
+      (starts.size === 1
+        ? [...starts][0]
+        : mendsSlips && nearest(value, cells).find((cell) => isSlipFor(value, cell))) || value
+    );
+  };
+  return sql
+    .replace(/(?<=\b(?:FROM|JOIN) )[\w./-]+\.(?:csv|tsv|xlsx)\b/gi, tableNameOf)
+    .replace(/(?<== ?')[^'\d]+(?=')/g, (value) => spelt(value).replaceAll("'", "''"))
+    .replace(/'[^']*'|"[^"]*"|\b\w+/g, (name) => (KEYWORD.test(name) && columns.includes(name) ? `"${name}"` : name))
+    .replace(
+      /\b(?:EXTRACT\()?(YEAR|MONTH|DAY)(?:\(| FROM )([\w."]+)\)/gi,
+      (_, part: string, column: string) => `CAST(strftime('${DATE_PARTS[part.toUpperCase()]}', ${column}) AS INT)`,
+    )
+    .replace(/= *""/g, "= ''")
+    .replace(
+      /([\w."]+) IS (NOT )?NULL/gi,
+      (_, column: string, not?: string) => `IFNULL(${column}, '') ${not ? "<>" : "="} ''`,
+    );
+}
+
+/** "Dana" is no slip for "Dina", nor "inactive" for "active". */
+function isSlipFor(value: string, cell: string): boolean {
+  const [typed, known] = [value.toLowerCase(), cell.toLowerCase()];
+  return typed.length > 4 && typed[0] === known[0] && !typed.endsWith(known) && !known.endsWith(typed);
+}

@@ -1,0 +1,40 @@
+import { describe, expect, it } from "vitest";
+import { rewritten, solverIn, withOdds } from "./stage.ts";
+
+const files = {
+  "talks/template.md": "# Talk N: Title\n",
+  "talks/talk01-knots.md": "# Talk 1: Knots\n",
+  "talks/talk02-tides.md": "# Talk 2: Tides\n",
+  "bills/2020-01-gas.pdf": "\0",
+  "bills/2020-02-rent.pdf": "\0",
+  "bills/scan9.pdf": "\0",
+};
+const solve = solverIn(files);
+
+describe("a file that is to be like the others", () => {
+  it("is made from a template, which stays as it is", async () => {
+    const script = ["Change to the text in talks/template.md", "talk03-gulls.md", rewritten("# Talk 3: Gulls")];
+    const { read, sent } = await solve("start talk 3 from the template, on gulls", script);
+    expect([read("talks/talk03-gulls.md"), read("talks/template.md")]).toEqual([
+      "# Talk 3: Gulls\n",
+      "# Talk N: Title\n",
+    ]);
+    expect(sent(1)).toContain("talk01-knots.md\ntalk02-tides.md\n\n");
+  });
+
+  const request = "scan9 is the water bill of march 2020, name it like the others";
+  const guess = "Meaning: Rename scan9.\nChange to the files: $ mv bills/scan9.pdf bills/water.pdf";
+
+  it("is named after a look at them", async () => {
+    expect((await solve(request, [guess, "2020-03-water.pdf"])).has("bills/2020-03-water.pdf")).toBe(true);
+  });
+
+  it.each([
+    ["a guess", withOdds("x.pdf", 0.001)],
+    ["taken", "2020-01-gas.pdf"],
+    ["a path", "../out.pdf"],
+  ])("keeps its name where the new one is %s", async (_, name) => {
+    const { status, has } = await solve(request, Array(3).fill([guess, name]).flat());
+    expect([status, has("bills/scan9.pdf")]).toEqual(["failed", true]);
+  });
+});
