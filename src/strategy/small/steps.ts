@@ -32,7 +32,7 @@ const STORES =
 const RENAMES_WORD = /^rename (?!.*(?:[./]\w|\b(?:file(?! too)|folder|branch|(?:note|post|page) )))/i;
 export const NAME = String.raw`"[^"]+"|'[^']+'|[\p{L}\p{N}_./-]+`;
 const MAKES_FOLDER = new RegExp(
-  `^(?:create|make)(?: an?)?(?: new)? (?:(?:sub)?(?:folder|directory)(?: here)? (?:(?:called|named) ((?:${NAME})(?: (?!(?:in|inside|here|under|next|with|for|and|to)\\b)\\S+){0,2})|(${NAME}))|(${NAME}) (?:sub)?(?:folder|directory)|([\\w-]+(?:/[\\w-]*)+))` +
+  `^(?:create|make)(?: an?)?(?: new)? (?:(?:sub)?(?:folder|directory)(?: here)? (?:(?:called|named) ((?:${NAME})(?: [\\p{L}\\p{N}_-]+?){0,2}?)|(${NAME}))|(${NAME}) (?:sub)?(?:folder|directory)|([\\w-]+(?:/[\\w-]*)+))` +
     `(?: here| (?:in|inside|under) (.+)| next to [\\w-]+)?$`,
   "iu",
 );
@@ -81,6 +81,8 @@ export function ordersChange(goal: string): boolean {
 export function folderToMake(goal: string): { name: string; inside?: string } | undefined {
   const [, called, after, before, path, inside] = MAKES_FOLDER.exec(goal) ?? [];
   const name = (called ?? after ?? before ?? path)?.replace(/^["']|["']$|\/$/g, "");
+  // Without quotes, only a capital or a figure shows that a further word belongs to the name.
+  if (/^[^"'].* [^\p{Lu}\p{N}]/u.test(called ?? "")) return undefined;
   return name && !/^(?:an?|new|the|this|empty)$/i.test(name) ? { name, inside } : undefined;
 }
 

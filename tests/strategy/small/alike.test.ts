@@ -29,6 +29,15 @@ describe("a file that is to be like the others", () => {
     expect((await solve(request, [guess, "2020-03-water.pdf"])).has("bills/2020-03-water.pdf")).toBe(true);
   });
 
+  it("is not one in which something is to be renamed", async () => {
+    const script = [
+      "Meaning: Rename the title.\nChange to the text in talks/talk01-knots.md",
+      rewritten("# Talk 1: KNOTS"),
+    ];
+    const { read } = await solve("in talk01-knots.md rename the knots to match the others", script);
+    expect(read("talks/talk01-knots.md")).toBe("# Talk 1: KNOTS\n");
+  });
+
   it.each([
     ["a guess", withOdds("x.pdf", 0.001)],
     ["taken", "2020-01-gas.pdf"],

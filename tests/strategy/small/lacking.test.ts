@@ -14,6 +14,7 @@ const solve = solverIn({
   "forms/ada_form.pdf": "\0",
   "forms/cy_form.pdf": "\0",
   "img/ben.png": "\0",
+  "img/old-ada.png": "\0",
   "img/cy.png": "\0",
   "race_2020.csv": "boat,time\nArk,1\nBee,2\nCod,3\n",
   "race_2021.csv": "boat,time\nBee,\nCod,5\nDab,6\n",
@@ -36,10 +37,12 @@ describe("what one place has and another lacks", () => {
     expect((await solve(request, asked)).answer).toBe(expected);
   });
 
-  it.each(["which boats of 2020 have no time in 2021", "who is in seat 2, by name and not photo"])(
-    "is not what %j asks",
-    async (request) => {
-      expect((await solve(request, asked)).status).toBe("failed");
-    },
-  );
+  it.each([
+    "which boats of 2020 have no time in 2021",
+    "who is in seat 2, by name and not photo",
+    "which photo of the crew is missing a caption",
+    "who said no in the forms",
+  ])("is not what %j asks", async (request) => {
+    expect((await solve(request, asked)).status).toBe("failed");
+  });
 });

@@ -16,7 +16,9 @@ const files = {
   "runs/log_west.csv": "t,v\n3,4\n",
   "docks.csv": "dock,berths,state,keeper\nNorth,12,ok,Uma\nSouth,4,ok,Bo\nWest,7,shut,Cy\n",
   "error.log": "08:00 ERROR no route\n09:00 ERROR no route\n10:00 ERROR disk full\n  at a.js\n11:00 INFO up\n",
-  "cache/.keep/x.tmp": "",
+  "cache/x.json": "",
+  "app/use.js": 'getRow();\nrm("./wire");\n',
+  "app/def.js": "function getRow() {}\n",
   ".gitignore": "",
   "notes/plum jam.txt": "Boil at 104 C.\n",
 };
@@ -86,7 +88,7 @@ describe("an order that reaches several files", () => {
     const edited = solverIn(files, git("echo x >> hosts.ini && echo x >> conf.yml"));
     const whole = await edited("discard my changes to hosts.ini but keep the conf edit", ordered);
     expect([whole.read("hosts.ini"), whole.read("conf.yml")]).toEqual([files["hosts.ini"], "learn_rate: 0.1\nx\n"]);
-    const part = await edited("discard my changes to hosts.ini but keep the new line", ordered);
+    const part = await edited("discard my changes to hosts.ini but keep the other line", ordered);
     expect(part.read("hosts.ini")).toBe("ark\nbee\nx\n");
   });
 });
@@ -142,21 +144,37 @@ describe("an answer", () => {
   });
 });
 
-describe("a query is mended", () => {
+describe("a query", () => {
+  const select = (keeper) => `SELECT berths FROM docks WHERE state = 'ok' AND keeper = '${keeper}'`;
+
   it.each([
-    ["the berths of west", "SELECT berths FROM docks WHERE dock = 'West' AND keeper = 'Uma'", "7"],
-    ["the berths of west", "SELECT berths FROM docks WHERE state = 'West'", "7"],
-    ["how many berths are ok", "SELECT berths FROM docks WHERE state = 'ok'", "16"],
-  ])("for %j from %j", async (asked, sql, expected) => {
-    expect((await solve(`tell me ${asked}`, [question("docks.csv"), sql])).answer).toBe(expected);
+    ["loses a filter that follows the row that is shown", "Bo", "16"],
+    ["keeps one that does not", "Uma", "12"],
+  ])("%s", async (_, second, expected) => {
+    const script = [question("docks.csv"), select("Uma"), select(second)];
+    expect((await solve("how many berths of the boss are ok", script)).answer).toBe(expected);
   });
 
-  it("where it tests for what the file's name says, or for less than none", async () => {
-    const inStore = solverIn({ "store_2020.csv": "item,left\nrope,0\ntar,3\n" });
-    const script = [question("store_2020.csv"), 'SELECT item FROM store_2020 WHERE year = 2020 AND "left" = 3'];
-    expect((await inStore("what had 3 in 2020", script)).answer).toBe("tar");
-    const none = solverIn({ "store.csv": "item,stock\nrope,0\ntar,3\n" });
-    const gone = [question("store.csv"), "SELECT item FROM store WHERE stock < 0"];
-    expect((await none("what is out of stock", gone)).answer).toBe("rope");
+  it.each([
+    ["what had 3 in 2020", "year = 2020 AND stock = 3", "tar"],
+    ["what is out of stock", "stock < 0", "rope"],
+  ])("for %j is mended from %j", async (request, where, expected) => {
+    const script = [question("store_2020.csv"), `SELECT item FROM store_2020 WHERE ${where}`];
+    expect((await solverIn({ "store_2020.csv": "item,stock\nrope,0\ntar,3\n" })(request, script)).answer).toBe(
+      expected,
+    );
   });
+});
+
+it("renames a name in all files, where the model has done so in one", async () => {
+  const script = [
+    "Meaning: Change the name from getRow to readRow.\nChange to the text in app/use.js",
+    rewritten("readRow();", 'rm("./wire");'),
+  ];
+  expect((await solve("getRow => readRow", script)).read("app/def.js")).toBe("function readRow() {}\n");
+});
+
+it("takes only an import for a path that starts at its file", async () => {
+  const { read } = await solve("move wire.js into app/lib and update the imports", ordered);
+  expect([read("app/net.js"), read("app/use.js")]).toEqual(['import "./lib/wire";\n', files["app/use.js"]]);
 });

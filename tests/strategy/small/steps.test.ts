@@ -11,6 +11,11 @@ describe("the steps of a request", () => {
     ["Create folders a and b, then zip them.", ["Create folders a and b.", "Zip them."]],
     ["Make a folder old and move the drafts there", ["Make a folder old.", "Move the drafts there."]],
     ["find who ordered the kettle and tell me their phone", ["Who ordered the kettle.", "Tell me their phone."]],
+    ["add a target for go vet ./... and commit it", ["Add a target for go vet ./...", "Commit it."]],
+    [
+      "make a folder called Old Maps and move the maps there",
+      ["Make a folder called Old Maps.", "Move the maps there."],
+    ],
     ["Tag it, then push it.", ["Tag it.", "Push it."]],
     ["sort ids.txt and tell me its last line", ["Sort ids.txt.", "Tell me its last line."]],
     ["make a branch tmp and commit this", ["Make a branch tmp and switch to it.", "Commit this."]],

@@ -29,15 +29,14 @@ import {
   subjectIn,
   wordsStart,
 } from "./choice.ts";
-import { type Detour, detourFrom, fileToRead, otherSource, rivalFile } from "./detour.ts";
+import { type Detour, detourFrom } from "./detour.ts";
 import { type Dialogue, DOUBTFUL, GUESS, type Plan, type Writer } from "./dialogue.ts";
-import { TABLE } from "./look/survey.ts";
 import { wordsIn, wordsOf } from "./look/words.ts";
 import { asksHowMany, countsText, isAboutOwnThings, marksText, mayBeNumber } from "./meaning.ts";
 import { requestText, retryText } from "./prompt.ts";
 import type { Pending } from "./recipes/recipe.ts";
 import { recipeFor } from "./recipes/recipes.ts";
-import { NOT_SAID } from "./trial/answers.ts";
+import { fileAfter } from "./setback.ts";
 
 /** Where a task stands. */
 export interface Standing {
@@ -88,8 +87,7 @@ export class Chooser {
     const options: Options = {
       ...usual,
       kinds,
-      // Only the model knows what an earlier request was about.
-      recipes: turn.request.history.length === 0 || !/\b(?:it|them|those|these|that|this|same|again)\b/i.test(request),
+      recipes: this.#isSelfContained,
       meaning: kinds.length > 0 && coaching.levers.meaning && !dialogue.understood,
       skills: explains ? [] : usual.skills,
       answer:
@@ -123,40 +121,19 @@ export class Chooser {
     return this.#kept(byRecipe || (await this.#best({ ...this.#options(), finish: mayFinish, recipes: true })));
   }
 
-  /** Free to choose anew, the model wanders. So it mends its command first, or code picks the next file for it to read. */
+  /** Free to choose anew, the model wanders. So code picks what is next where it can, or the model mends its command. */
   async afterProblem(problem: string, failed: Choice, writer: Writer | undefined): Promise<Chosen | undefined> {
     const dialogue = this.#dialogue;
-    const { goal, coaching, understood } = dialogue;
+    const { goal, understood } = dialogue;
     const command = failed.action === "command" ? failed.command : undefined;
     const isFirst = this.#now.problems === 1;
-    const mayRead =
-      failed.kind === "Question" &&
-      coaching.levers.actions &&
-      (command ? isFirst : problem === NOT_SAID && failed.action !== "recipe" && understood);
-    const path = mayRead && !asksHowMany(goal) && fileToRead(command, dialogue);
-    if (path) {
-      dialogue.isGuessing ||= !command;
-      return chosenByCode({ kind: "Question", action: "open", path, ...(command && { settled: true }) });
-    }
-    // Its command was a guess, and it would mend that into another.
-    const isLost =
-      writer &&
-      failed.action !== "recipe" &&
-      failed.kind !== "Change" &&
-      dialogue.isShort &&
-      dialogue.sureness < DOUBTFUL;
-    const isOfTable = failed.action === "open" && failed.kind === "Question" && TABLE.test(failed.path);
-    const source = (isLost || isOfTable) && understood && coaching.levers.actions && otherSource(command, dialogue);
-    if (source) {
-      dialogue.isGuessing = true;
-      return chosenByCode({ kind: "Question", action: "open", path: source, settled: true });
-    }
-    // Sent back to choose, it takes the same file again.
-    const rival = failed.action === "open" && failed.kind === "Change" && isFirst && rivalFile(dialogue);
-    if (rival) return chosenByCode({ kind: "Change", action: "open", path: rival, settled: true });
-    // The model has counted by eye, which it cannot.
-    if (failed.action === "open" && failed.kind === "Question" && asksHowMany(goal))
-      return chosenByCode({ ...failed, kind: "Count" });
+    // The subject that the model gave may have ruled out a recipe, and has now proved wrong.
+    const mayFit = isFirst && failed.action !== "recipe" && understood && !this.#now.revised && this.#isSelfContained;
+    const plan = mayFit && failed.kind && (await recipeFor(goal, failed.kind, undefined, dialogue)?.());
+    if (plan && failed.kind) return chosenByCode({ kind: failed.kind, action: "recipe", plan });
+    const isLost = !!writer && failed.action !== "recipe" && dialogue.isShort && dialogue.sureness < DOUBTFUL;
+    const file = fileAfter({ failed, problem, isFirst, isLost }, dialogue);
+    if (file) return chosenByCode(file);
     dialogue.tell(retryText(problem, goal));
     const usual = this.#options();
     const detour =
@@ -199,6 +176,12 @@ export class Chooser {
   /** The same writer, with its commands mended. */
   mending({ grammar, commandIn }: Writer): Writer {
     return { grammar, commandIn: (reply) => this.mended(commandIn(reply) ?? "") };
+  }
+
+  /** Only the model knows what an earlier request was about. */
+  get #isSelfContained(): boolean {
+    const { turn, request } = this.#dialogue;
+    return turn.request.history.length === 0 || !/\b(?:it|them|those|these|that|this|same|again)\b/i.test(request);
   }
 
   #options(): Options {

@@ -16,6 +16,7 @@ import { toolsSection, turns } from "../prompt.ts";
 import { isForBrowser, isPlainlyFor, toolsFor } from "../skills.ts";
 import { isPlain, stepsIn } from "../steps.ts";
 import { asksHowTo } from "../wording.ts";
+import type { Replacement } from "./actions/replacement.ts";
 import { NOTHING_BEFORE } from "./look/before.ts";
 import { likelyFiles } from "./look/scope.ts";
 import { NO_SURVEY, type Survey, survey } from "./look/survey.ts";
@@ -74,6 +75,8 @@ export class Dialogue {
   before = NOTHING_BEFORE;
   /** What a first question has found, which is a part of the answer to the second. */
   found: string | undefined;
+  /** The version that the last edit has replaced. */
+  swapped: Replacement | undefined;
   /** All that was said of the goal. Its names and numbers are the ones to use. */
   brief: string;
   survey: Survey;

@@ -1,6 +1,7 @@
 // A file that is to be like others: a new one made from a model, or one named as its neighbours are. Shown the file to
 // follow, the model changes that one where it stands, and it makes up a name without a look at the others.
 import { basename, dirname, extname, join } from "node:path";
+import { escapeRegExp } from "../../../../base/text.ts";
 import { oneOf } from "../choice.ts";
 import { type Dialogue, DOUBTFUL, type Plan } from "../dialogue.ts";
 import { hasWord, highest, wordsIn, wordsOf } from "../look/words.ts";
@@ -10,24 +11,24 @@ import { word } from "./commands.ts";
 import { edit } from "./edit.ts";
 import { newFile } from "./pipeline.ts";
 
-type Pending = () => Promise<Plan>;
+type Planning = () => Promise<Plan>;
 
 const LIKE =
   /^((?:(?:make|create|start|write|set up) (?:an?|another|new|the next|\S+\.\w+(?! look))|(?:add (?:an? )?)?new|add an?(?=.*\b(?:call(?:ed| it)|name(?:d| it)) \S+\.\w))\b.*?),? (?:(?:just )?like|(?:the )?same as) ((?:(?! but | with )[^,])+)/i;
 const FROM_TEMPLATE =
   /^(?!(?:remove|delete|drop|take|strip)\b)(.*?)\b(?:based on|from|using|fill (?:in|out)) ((?:the|my|our|an?) (?:\w+ )?template)\b/i;
 const NAMED_ALIKE =
-  /\b(?:re)?name (?:\S+ ){1,3}(?:like|the same way as|to match) (?:the|my|our) (?!.*\b(?:and|then)\b)/i;
+  /\b(?:re)?name ((?:\S+ ){1,3})(?:like|the same way as|to match) (?:the|my|our) (?!.*\b(?:and|then)\b)/i;
 const KIND = /^(?:start|write|another|next|note|entry|page|post|config|conf|one|copy|named|site|script)$/i;
 const TEMPLATE = /template/i;
 const MOST_NEIGHBOURS = 4;
 
 /** Undefined where the goal is for no such file. */
-export function likeOthers(dialogue: Dialogue): Pending | undefined {
+export function likeOthers(dialogue: Dialogue): Planning | undefined {
   return fromModel(dialogue) ?? renamedAlike(dialogue);
 }
 
-function fromModel(dialogue: Dialogue): Pending | undefined {
+function fromModel(dialogue: Dialogue): Planning | undefined {
   const { survey, wording } = dialogue;
   const [, wanted = "", like = ""] = FROM_TEMPLATE.exec(wording) ?? LIKE.exec(wording) ?? [];
   const fitting = [...survey.texts.keys()].filter((path) => hasWord(path, wordsOf(like)));
@@ -56,14 +57,20 @@ function nameSaid(phrase: string, { survey }: Dialogue): string | undefined {
   return others.length === 0 ? name : undefined;
 }
 
-/** The file is the one that an earlier step was about, or that the goal starts with. */
-export function renamedAlike(dialogue: Dialogue): Pending | undefined {
+/** "It" is the file that an earlier step was about, or that the goal starts with. */
+export function renamedAlike(dialogue: Dialogue): Planning | undefined {
   const { survey, wording, before } = dialogue;
-  if (!NAMED_ALIKE.test(wording)) return undefined;
-  const [first] = wording.split(/ (?:is|was|like) /);
-  const words = wordsOf(first ?? "");
-  const named = survey.paths.filter((path) => hasWord(basename(path, extname(path)), words));
-  const [path, ...rivals] = before.it ? [before.it] : highest(named, (one) => wordsIn(basename(one), words).length);
+  const [, object = ""] = NAMED_ALIKE.exec(wording) ?? [];
+  const isIt = /^(?:it|that|this) $/i.test(object);
+  const [, subject = ""] = /^(.+?) (?:is|was) /.exec(wording) ?? [];
+  const words = wordsOf(isIt ? subject : object);
+  const named = survey.paths.filter(
+    (path) => words.length > 0 && wordsIn(basename(path), words).length === words.length,
+  );
+  const [path, ...rivals] = isIt && before.it ? [before.it] : named;
+  // In "in a.py, rename the helper", something inside the file is meant.
+  if (survey.paths.some((one) => new RegExp(`\\bin ${escapeRegExp(basename(one))}`, "i").test(wording)))
+    return undefined;
   if (!path || rivals.length > 0) return undefined;
   const places = survey.folders.filter((one) => one !== dirname(path) && hasWord(basename(one), wordsOf(wording)));
   const folder = dirname(path) === "." && places.length === 1 ? (places[0] ?? ".") : dirname(path);

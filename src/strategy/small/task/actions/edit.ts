@@ -5,7 +5,7 @@ import { type Dialogue, DOUBTFUL, GUESS, type Plan } from "../dialogue.ts";
 import { envFileFor } from "../look/scope.ts";
 import type { Survey } from "../look/survey.ts";
 import { hasWord, wordsOf } from "../look/words.ts";
-import { isForAll, maySpare, onlyAdds } from "../meaning.ts";
+import { onlyAdds } from "../meaning.ts";
 import { editingText, FENCE, retryText } from "../prompt.ts";
 import { flawOfEdit, lackIn } from "../trial/edits.ts";
 import { appendCommand, editCommand, type LineEdit, lineCommand, word } from "./commands.ts";
@@ -13,18 +13,19 @@ import { excerptOf, type Line, wholeOf } from "./excerpt.ts";
 import { marking } from "./marks.ts";
 import { askForCommand, pipelineFrom } from "./pipeline.ts";
 import { holdersMeant, replacing } from "./replace.ts";
-import { mendsSpelling } from "./replacement.ts";
+import { replacementShown, VERSION, versionSwapped } from "./replacement.ts";
 import { type Change, changesIn, editsOf } from "./rewrite.ts";
 
 const REWRITE = /^```.*\n([\s\S]*?)^```/m;
 const TRIES = 2;
 const SPARE_LINES = 6;
-const VALUE = /[\w.+-]+@[\w.-]+\w|\d+(?:[.-]\d+){2,}|\+?\d{2,}(?:[ -]\d{2,})*[ -]\d{3,}|\w+(?:\.[a-z]\w+){2,}/g;
 const FIGURE_SET = /^\s*(?:(?:export|const|let|var) )*["']?(\w+)["']? *[:=] *[\d.]+[,;]?$/;
 const OWN_VERSION = /^\W*(?:(?:export|const|var) )*_*version_*\W*[:=]\W*(\d+(?:\.\d+)+)\W*$/i;
 
 /** With `copy`, the one file stays as it is, and a copy of that name gets the change. */
 export async function edit(paths: readonly string[], dialogue: Dialogue, copy?: string): Promise<Plan> {
+  const again = !copy && swappedAgain(paths, dialogue);
+  if (again) return again;
   const lines = copy ? wholeOf(paths[0] ?? "", dialogue) : excerptOf(paths, dialogue);
   if (copy && !lines?.length) return { problem: "That is too long to write anew. Copy it to a new name first." };
   if (!lines) return askForCommand(paths, "Change", dialogue);
@@ -58,12 +59,32 @@ export async function edit(paths: readonly string[], dialogue: Dialogue, copy?: 
     const env = !problem && !copy && [...editsOf(changes).keys()].map((one) => envFileFor(one, dialogue)).find(Boolean);
     if (env) return inVariables(env, changes, dialogue);
     if (!problem && copy) return { change: `cp ${word(path)} ${word(copy)} && ${commandFor(changes, dialogue, copy)}` };
+    if (!problem) dialogue.swapped = versionSwapped(changes, dialogue.brief);
     if (!problem)
       return (await elsewhereToo(changes, dialogue)) ?? { change: commandFor(withTwins(changes, dialogue), dialogue) };
     if (tries === TRIES) return { problem };
     if (isOfAll && filter) grammar = filter.grammar;
     asked = retryText(problem, dialogue.wording);
   }
+}
+
+/** An earlier step has shown which version the new one replaces, and this file has that too. */
+function swappedAgain(paths: readonly string[], dialogue: Dialogue): Plan | undefined {
+  const { swapped, brief, survey } = dialogue;
+  const [path = "", ...more] = paths;
+  const versions = survey.texts
+    .get(path)
+    ?.text.match(VERSION)
+    ?.filter((one) => swapped && one.includes(swapped.old));
+  const isOnce = versions?.length === 1 && versions[0] === swapped?.old && more.length === 0;
+  return swapped &&
+    isOnce &&
+    brief.includes(swapped.new) &&
+    !onlyAdds(brief) &&
+    !/changelog/i.test(path) &&
+    /^(?:update|bump|upgrade|change|set)\b|\. update\b/i.test(brief)
+    ? replacing(swapped, paths, dialogue)
+    : undefined;
 }
 
 /** The lines were the template's. Nobody has seen the real value, so only one that the user has given whole takes its place. */
@@ -84,21 +105,11 @@ function inVariables(path: string, changes: readonly Change[], dialogue: Dialogu
     : { problem: `Give the variable in ${path}, and its whole value.` };
 }
 
-/** A misspelling, or an address or a version that is to change everywhere, is in other lines too, which were not shown. */
+/** What the model has replaced in the lines that it saw may be in others too. */
 async function elsewhereToo(changes: readonly Change[], dialogue: Dialogue): Promise<Plan | undefined> {
-  const { brief, goal } = dialogue;
-  const isOfSpelling = /spel/i.test(brief);
-  const valuesIn = (text: string): string[] => text.match(isOfSpelling ? /\p{L}+/gu : VALUE) ?? [];
-  const before = valuesIn(changes.map(({ line }) => line.text).join("\n"));
-  const after = valuesIn(changes.flatMap(({ text }) => text).join("\n"));
-  const [old, ...others] = new Set(before.filter((value) => !after.includes(value)));
-  const changed = after.find((value) => brief.includes(value) && !before.includes(value));
-  if (!old || !changed || others.length > 0 || maySpare(brief)) return undefined;
-  // A word that the user has typed may be right elsewhere, as a name is.
-  const isSlip = mendsSpelling({ old, new: changed }, brief) && !brief.includes(old) && !/\b(?:in|on)\b/i.test(brief);
-  if (!isSlip && !isForAll(`${brief} ${goal}`)) return undefined;
-  const paths = await holdersMeant({ old, new: changed }, dialogue);
-  return typeof paths === "string" ? undefined : replacing({ old, new: changed }, paths, dialogue);
+  const texts = replacementShown(changes, dialogue);
+  const paths = texts && (await holdersMeant(texts, dialogue));
+  return texts && Array.isArray(paths) ? replacing(texts, paths, dialogue) : undefined;
 }
 
 /** A project that states its version in several files means one version, unless the request names a file. */

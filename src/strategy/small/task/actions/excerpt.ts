@@ -39,7 +39,7 @@ export function excerptOf(paths: readonly string[], dialogue: Dialogue): Line[] 
   const all = every.filter(({ text }) => isShown(text, dialogue));
   const telling = beyondName(words);
   const byWords = bestMatches(all, telling.length > 0 ? telling : words);
-  const matches = byWords.length > 0 ? withSecond(byWords, all, dialogue) : withSameUnit(all, dialogue.brief);
+  const matches = byWords.length > 0 ? withJoined(byWords, all, dialogue) : withSameUnit(all, dialogue.brief);
   const best = matches.find(({ isBest }) => isBest)?.text ?? "";
   const shown = new Set(all);
   const unseen = every.filter((line) => !shown.has(line)).map(({ text }) => text);
@@ -90,12 +90,15 @@ function bestMatches(lines: readonly Line[], words: readonly Word[]): Line[] {
   return within(0.3).length <= FEW_MATCHES ? within(0.3) : within(0.6);
 }
 
-/** In "depth 3 and dpi 72", the second setting has fewer words than the first, and is wanted as much. */
-function withSecond(matches: readonly Line[], lines: readonly Line[], { brief }: Dialogue): Line[] {
-  const [, name = ""] = /\band (?:the )?([\w.-]+) (?:to )?\S+$/i.exec(brief) ?? [];
-  const words = wordsOf(name);
-  const [only, ...more] = lines.filter(({ text }) => hasWord(/^[^:=]*[:=]/.exec(text)?.[0] ?? "", words));
-  return lines.filter((line) => matches.includes(line) || (line === only && more.length === 0));
+/** Of two things that the request joins, one may have fewer words than the other, and is wanted as much. */
+function withJoined(matches: readonly Line[], lines: readonly Line[], { brief }: Dialogue): Line[] {
+  const [, first = "", second = ""] = /([\w.-]+) and (?:the )?([\w.-]+)/i.exec(brief) ?? [];
+  const joined = [first, second].flatMap((name) => {
+    const words = wordsOf(name).filter(({ text }) => /\p{L}/u.test(text));
+    const found = words.length > 0 ? lines.filter(({ text }) => wordsIn(text, words).length === words.length) : [];
+    return new Set(found.map(({ text }) => text)).size === 1 ? found : [];
+  });
+  return lines.filter((line) => matches.includes(line) || joined.includes(line));
 }
 
 /** A setting may have none of the user's words for it, but its value has the unit of the new one. */

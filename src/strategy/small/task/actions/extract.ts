@@ -6,7 +6,7 @@ import { QUERIER, queryingText } from "../roles.ts";
 import { awkCommand, type PlainTable, placeOf, plainTable, rowsOf, rulesFor, testFor } from "./awk.ts";
 import { belowHeader, sortCommand, word, writeBackCommand } from "./commands.ts";
 import { askForCommand } from "./pipeline.ts";
-import { forTables, withRealFilters } from "./sql.ts";
+import { forTables, withoutCopies } from "./sql.ts";
 import { columnName, describe } from "./tables.ts";
 
 const GRAMMAR = 'root ::= "SELECT " ("*" | column (", " column)*) " FROM " table where? order? ";"?';
@@ -16,10 +16,15 @@ export async function extract(path: string, target: string, dialogue: Dialogue):
   const { goal, wording } = dialogue;
   const table = await plainTable(path, dialogue);
   if (!table) return askForCommand([path], "Change", dialogue);
-  const asked = queryingText(describe(path, table, dialogue), wording);
-  const written = await dialogue.consult(QUERIER, [asked], `${GRAMMAR}\n${rulesFor(table)}`);
-  const sql = withRealFilters(forTables(written, table, false), path, table, dialogue);
+  const write = (rows?: string[][]): Promise<string> =>
+    dialogue.consult(
+      QUERIER,
+      [queryingText(describe(path, table, dialogue, rows), wording)],
+      `${GRAMMAR}\n${rulesFor(table)}`,
+    );
+  const written = forTables(await write(), table, false);
   if (dialogue.sureness < DOUBTFUL / 10) return { problem: "That is no plain choice of rows. Use a command." };
+  const sql = await withoutCopies(written, table, dialogue, (row) => write([row]));
   const [, listed = "*", where = "", key, falling] = SELECT.exec(sql) ?? [];
   const test = await testFor(where, table, dialogue);
   const moves = test && /^move\b/i.test(goal) && dialogue.survey.texts.get(path)?.whole;

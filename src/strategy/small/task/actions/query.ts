@@ -9,7 +9,7 @@ import { asksHowMany } from "../meaning.ts";
 import { retryText } from "../prompt.ts";
 import { QUERIER, queryingText } from "../roles.ts";
 import { flawOfQuery } from "../trial/queries.ts";
-import { mendedQuery } from "./sql.ts";
+import { mendedQuery, withoutCopies } from "./sql.ts";
 import {
   categoriesOf,
   columnName,
@@ -48,14 +48,16 @@ export async function query(path: string, kind: Kind | undefined, dialogue: Dial
   ]);
   // Its one table stands for all the like ones, and told of them it would join them.
   const question = tables.alike.length > 0 ? dialogue.wording.replace(ALL_PARTS, "") : dialogue.wording;
-  const asking = (shown: readonly string[]): string[] => [
-    queryingText([describe(path, sample, dialogue), ...shown].join("\n"), question),
+  const asking = (shown: readonly string[], rows?: string[][]): string[] => [
+    queryingText([describe(path, sample, dialogue, rows), ...shown].join("\n"), question),
   ];
   let [said, least] = [asking(outlines), DOUBTFUL_QUERY];
   for (let tries = 1; ; tries++) {
     const reply = await dialogue.consult(QUERIER, said, grammar);
     const isGuess = dialogue.sureness < least;
-    const written = /\bSELECT\b[^;`]*/i.exec(reply)?.[0].trim() ?? "";
+    const written = await withoutCopies(/\bSELECT\b[^;`]*/i.exec(reply)?.[0].trim() ?? "", sample, dialogue, (row) =>
+      dialogue.consult(QUERIER, asking(outlines, [row]), grammar),
+    );
     const used = others.find((other) => written.includes(`FROM ${nameOf(other.path)}`)) ?? tables;
     const sql = mendedQuery(written, used.path, used.sample, dialogue);
     const plan = await planOf(sql, tables, kind, dialogue);

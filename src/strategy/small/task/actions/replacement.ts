@@ -2,7 +2,8 @@
 import { nearest } from "../../../../base/near.ts";
 import type { Dialogue } from "../dialogue.ts";
 import { asWord, hasSameLetters } from "../look/words.ts";
-import { isForAll, onlyAdds } from "../meaning.ts";
+import { isForAll, maySpare, onlyAdds } from "../meaning.ts";
+import type { Change } from "./rewrite.ts";
 
 export interface Replacement {
   old: string;
@@ -19,11 +20,54 @@ const ENDS = /^(?:$|[,.;:]| (?:in|inside|under|across|throughout|everywhere|wher
 const NAME = /@\w+|\w+(?:[._@-]\w+)+|\w*_\w+|\b[A-Za-z][a-z]+[A-Z]\w*/g;
 const REPLACES = /\b(?:replace|rename|instead|now|call(?:ed)? it|moved|changed?|update|switch\w*)\b/i;
 const CONDITION = /\b(?:for|of|where|when|if|only|first|last|line)\b/i;
+const VALUE = /[\w.+-]+@[\w.-]+\w|\d+(?:[.-]\d+){2,}|\+?\d{2,}(?:[ -]\d{2,})*[ -]\d{3,}|\w+(?:\.[a-z]\w+){2,}/g;
+export const VERSION = /\d+(?:\.\d+)+/g;
 const CORRECTS = /\b(?:fix|correct|typo|mis+pel|spel)/i;
 
 /** The two texts, where the user has spelt both out and means every place. */
 export function replacementFor(dialogue: Dialogue): Replacement | undefined {
   return speltOut(dialogue) ?? oneForAnother(dialogue) ?? misspelt(dialogue) ?? oneNotAnother(dialogue);
+}
+
+/** The two texts of an edit that is meant for every place: of a misspelling, a name in code, or an address that has changed. */
+export function replacementShown(changes: readonly Change[], { brief, goal }: Dialogue): Replacement | undefined {
+  const texts = valueSwapped(changes, brief, /spel/i.test(brief) ? /\p{L}+/gu : VALUE) ?? wordSwapped(changes, brief);
+  if (!texts || maySpare(brief)) return undefined;
+  const isUnplaced = !/\b(?:in|on|instead|call|use)\b/i.test(brief);
+  // A word that the user has typed may be right elsewhere, as a person's name is.
+  const isSlip = mendsSpelling(texts, brief) && !brief.includes(texts.old);
+  const isRenaming = [texts.old, texts.new].every(
+    (text) => /^\w+(?:[a-z][A-Z]|_)\w+$/.test(text) && brief.includes(text),
+  );
+  return isForAll(`${brief} ${goal}`) || (isUnplaced && (isSlip || isRenaming)) ? texts : undefined;
+}
+
+export function versionSwapped(changes: readonly Change[], brief: string): Replacement | undefined {
+  return valueSwapped(changes, brief, VERSION);
+}
+
+/** The request need give only the new one. */
+function valueSwapped(changes: readonly Change[], brief: string, form: RegExp): Replacement | undefined {
+  const valuesIn = (text: string): string[] => text.match(form) ?? [];
+  const before = valuesIn(changes.map(({ line }) => line.text).join("\n"));
+  const after = valuesIn(changes.flatMap(({ text }) => text).join("\n"));
+  const [old, ...others] = new Set(before.filter((value) => !after.includes(value)));
+  const changed = after.find((value) => brief.includes(value) && !before.includes(value));
+  return old && changed && others.length === 0 ? { old, new: changed } : undefined;
+}
+
+/** One word of the request for one or two others of it, and no other change. */
+function wordSwapped(changes: readonly Change[], brief: string): Replacement | undefined {
+  const words: string[] = brief.match(/\w+/g) ?? [];
+  const phrases = [...words, ...words.slice(1).map((second, at) => `${words[at]} ${second}`)];
+  const explains = (texts: Replacement): boolean =>
+    changes.every(
+      ({ line, text }) => line.text.trim().replace(asWord(texts.old, "g"), () => texts.new) === text.join("\n").trim(),
+    );
+  return words
+    .filter((old) => /\p{L}{4}/u.test(old) && changes[0]?.line.text.includes(old))
+    .flatMap((old) => phrases.map((changed) => ({ old, new: changed })))
+    .find(explains);
 }
 
 /** In any wording, the request has just two names, such as `get_rows` or an address, and the files have only the first. */

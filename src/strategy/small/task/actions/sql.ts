@@ -19,38 +19,67 @@ const DATE_PARTS: Record<string, string> = { YEAR: "%Y", MONTH: "%m", DAY: "%d" 
 /** A test of one column for one value, which stands by itself in a `WHERE` clause. */
 const EQUALITY = /(?<= (?:WHERE|AND) )(\w+) = (?:'((?:[^']|'')*)'|(\d+))(?= AND | GROUP | ORDER | LIMIT |;|$)/g;
 
-export function mendedQuery(written: string, path: string, table: Table, dialogue: Dialogue): string {
-  const { goal } = dialogue;
-  const sql = withRealFilters(forTables(written, table), path, table, dialogue);
+export function mendedQuery(written: string, path: string, table: Table, { goal }: Dialogue): string {
+  const sql = withNone(withoutFilesName(forTables(written, table), path, table), goal);
   return withLabels(shapedFor(goal, summed(sql, table, goal)), table, goal);
 }
 
-/** It tests a value in the wrong column, tests for what the file's name says, and adds the cells of the row that it was shown. */
-export function withRealFilters(
+/**
+ * The model may add a cell of the row that it was shown to its filters, or the request may mean that value in other words.
+ * So it is shown another row, through `writeFor`, and a filter that it then gives up was a copy.
+ */
+export async function withoutCopies(
   sql: string,
-  path: string,
   { columns, rows }: Table,
-  { words, goal }: Dialogue,
-): string {
-  if (/\b(?:JOIN|OR)\b|\(SELECT/.test(sql)) return sql;
-  const cellsOf = (name: string): string[] => rows.map((row) => row[columns.indexOf(name)] ?? "");
-  const isAskedFor = [...sql.matchAll(/ (?:WHERE|AND) (?:(?! AND ).)+/g)].some(([test]) => hasWord(test, words));
-  return sql
-    .replace(EQUALITY, (test, name: string, text = "", figure = "") => {
-      if (!columns.includes(name)) return figure && new RegExp(`(?<!\\d)${figure}(?!\\d)`).test(path) ? "TRUE" : test;
-      const [other, ...more] = columns.filter((column) => text && cellsOf(column).includes(text));
-      if (other && more.length === 0 && other !== name) return test.replace(name, () => columnName(other));
-      // A state, such as unpaid, may be asked for in other words.
-      const isState = new Set(cellsOf(name)).size <= MOST_STATES && cellsOf(name).lastIndexOf(text) > 0;
-      return text === cellsOf(name)[0] && !isState && isAskedFor && !hasWord(test, words) ? "TRUE" : test;
-    })
-    .replace(/(?<= WHERE )(?:TRUE AND )+| AND TRUE\b/g, "")
-    .replace(" WHERE TRUE", "")
-    .replace(/(?<= WHERE )(\w+) < 0$/, (test, name: string) =>
-      cellsOf(name).some((cell) => Number(cell) < 0) || /negative|below|under|less|over/i.test(goal)
-        ? test
-        : `${name} <= 0`,
-    );
+  { words, wording }: Dialogue,
+  writeFor: (row: string[]) => Promise<string>,
+): Promise<string> {
+  const [shown = []] = rows;
+  const suspects = testsIn(sql).filter(({ column, value }) => {
+    const cells = rows.map((row) => row[columns.indexOf(column)]);
+    const isState = new Set(cells).size <= MOST_STATES && cells.lastIndexOf(value) > 0;
+    return value === cells[0] && !isState && !hasWord(value, words) && !wording.includes(value);
+  });
+  const differs = (row: readonly string[], { column }: Test): boolean =>
+    row[columns.indexOf(column)] !== shown[columns.indexOf(column)];
+  const other = rows.find((row) => suspects.every((test) => differs(row, test)));
+  // With no filter left, the query would be for all rows.
+  if (suspects.length === 0 || !other || sql.split(" AND ").length <= suspects.length) return sql;
+  const second = await writeFor(other);
+  const isCopy = ({ column }: Test): boolean =>
+    !new RegExp(`(?:WHERE|AND) .*\\b${column}\\b`).test(second) ||
+    second.includes(`${column} = '${other[columns.indexOf(column)]}'`);
+  return suspects.filter(isCopy).reduce(without, sql);
+}
+
+interface Test {
+  text: string;
+  column: string;
+  value: string;
+}
+
+/** None where leaving one out could change what the others mean. */
+function testsIn(sql: string): Test[] {
+  const found = /\b(?:JOIN|OR)\b|\(SELECT/.test(sql) ? [] : [...sql.matchAll(EQUALITY)];
+  return found.map(([text, column = "", quoted, figure]) => ({ text, column, value: quoted ?? figure ?? "" }));
+}
+
+function without(sql: string, { text }: Test): string {
+  const [part = ""] = [` AND ${text}`, `${text} AND `, ` WHERE ${text}`].filter((one) => sql.includes(one));
+  return sql.replace(part, "");
+}
+
+/** In `sales_2021.csv`, the model tests for the year though no column has it. */
+function withoutFilesName(sql: string, path: string, { columns }: Table): string {
+  const figures: string[] = path.match(/\d+/g) ?? [];
+  return testsIn(sql)
+    .filter(({ column, value }) => !columns.includes(column) && figures.includes(value))
+    .reduce(without, sql);
+}
+
+/** Of what has run out, the model asks for less than none. */
+function withNone(sql: string, goal: string): string {
+  return /\b(?:out of|sold out|run out|none|no)\b/i.test(goal) ? sql.replace(/ < 0$/, " <= 0") : sql;
 }
 
 /** Where one figure is asked for, the model still groups it as its example did, or lists what it was to count. */

@@ -6,6 +6,7 @@ import { findSkips, word } from "../actions/commands.ts";
 import { conditionsIn, FLAT } from "./attributes.ts";
 import { MONTHS, originalOf } from "./bearing.ts";
 import type { Survey } from "./survey.ts";
+import { hasWord, wordsOf } from "./words.ts";
 
 export interface Described {
   /** A `find` command with no action. */
@@ -56,7 +57,7 @@ const LOOSE_TYPES: Record<string, readonly string[]> = {
   config: ["conf", "cfg", "ini", "toml", "yaml", "yml", "json", "env"],
 };
 const FILLER =
-  /^(?:the|a|an|all|every|each|any|my|our|of|in|inside|under|from|for|by|too|this|that|which|are|is|whole|entire|current|here|just|only|files?|filenames?|names?|ones?|folders?|albums?|director(?:y|ies)|dir|everywhere|recursively|everything|anything|subfolders|including)$/;
+  /^(?:the|a|an|all|every|each|any|my|our|of|in|inside|under|from|for|by|too|this|that|which|are|is|whole|entire|current|here|just|only|files?|filenames?|names?|ones?|folders?|director(?:y|ies)|dir|everywhere|recursively|everything|anything|subfolders|including)$/;
 const SPARING = /,? \(?(?:but not|but keep|except(?: for)?|excluding|other than|apart from|not counting|without) /i;
 const CUT_SHORT = /\b(?:half[- ](?:finished|done|downloaded)|(?:aborted|failed|broken|interrupted)(?= downloads))/i;
 /** In "the 2021 bills and receipts", the year is said of both. */
@@ -69,6 +70,9 @@ export function described(phrase: string, survey: Survey, target?: string): Desc
     phrase
       .replace(/\b(?:(?:this|the|my|our) (?:project|repo|repository)|on (?:this|the|my|our) (?:web)?site)\s*$/i, "here")
       .replace(CUT_SHORT, "unfinished")
+      .replace(/(\w+) album\b/i, (whole, name: string) =>
+        hasWord(survey.folders.join(" "), wordsOf(name)) ? name : whole,
+      )
       .replace(/["']?\((\d)\)["']? (?:copies|files|ones)\b/i, '"*($1).*" files')
       .replace(/\brotated ((?:\w+ )?)logs?\b/i, "$1*.log.*"),
   );

@@ -8,19 +8,21 @@ import { hasWord, highest, wordsIn, wordsOf } from "./words.ts";
 
 const PLACE = String.raw`(?:[\w./-]*\w ){0,3}?[\w./-]*\w`;
 const PLACES = new RegExp(
-  String.raw`^(.*\b(?:in|from|out of|off|to|update)) (?:both )?((?:${PLACE}, )*${PLACE},? and (?:in |from )?${PLACE})((?: to \S*\w)?)(?: too| as well)?(?:$|[.,](?: |$))`,
+  String.raw`^(.*\b(?:in|from|out of|off|to|update)) (?:both )?((?:${PLACE}, )*${PLACE},? and (?:in |from )?${PLACE})((?: to \S*\w)?)(?: too| as well)?([.,](?: .*)?)?$`,
   "i",
 );
 
 /** Undefined unless each part of the list stands for another file. */
 export function stepsPerFile(dialogue: Dialogue): string[] | undefined {
-  const [, start = "", list = "", end = ""] = PLACES.exec(dialogue.wording) ?? [];
+  const [, start = "", list = "", value = "", rest = ""] = PLACES.exec(dialogue.wording) ?? [];
   const places = list.split(/,? and (?:in |from )?|, /);
   const paths = places.map((place) => fileCalled(place, dialogue));
+  // Where the goal has named its file already, the list is of values.
+  if (dialogue.survey.paths.some((path) => isNamedIn(start, path))) return undefined;
   if (!list || paths.includes(undefined) || new Set(paths).size < paths.length) return undefined;
   return places.map((place, at) => {
     const path = paths[at] ?? "";
-    return `${start} ${place}${isNamedIn(place, path) ? "" : ` (${word(path)})`}${end}`;
+    return `${start} ${place}${isNamedIn(place, path) ? "" : ` (${word(path)})`}${value}${rest}`;
   });
 }
 

@@ -50,7 +50,9 @@ export function commit({ said, dialogue }: Asked): Pending | undefined {
 export function discard({ said, dialogue }: Asked): Pending | undefined {
   const [, before, after] = DISCARD.exec(said.replace(SPARES_REST, "")) ?? [];
   const [, spared = "the rest"] = SPARES_REST.exec(said) ?? [];
-  const isRest = /^(?:the |my )?(?:rest|others?|everything else)\b/i.test(spared);
+  const isRest = /^(?:the |my )?(?:rest|others|other (?:files|ones|stuff|changes|edits)|everything else)$/i.test(
+    spared,
+  );
   const others = isRest ? undefined : filesMeant(spared.replace(ASIDES, " "), dialogue);
   // What is to stay may be a part of the same file.
   if (!isRest && !others) return undefined;

@@ -123,11 +123,11 @@ function about(
   if (!/^(?:who|when|(?:in )?(?:which|what) commit)\b/.test(text)) return undefined;
   if (best && rivals.length === 0 && /\b(?:chang|set|rais|lower|bump|wrote|touch|edit)/.test(text))
     return { show: `git log -1 -s ${LINE} -L ${word(`${best.number},${best.number}:${best.one}`)}` };
-  // A variable that no text has may be in a file of secrets, of which only its own lines are shown.
+  // A variable that no text has may be in a file of secrets, so of its values only small figures are shown.
   const name = words.find(({ text: one, weight }) => weight > 1 && /^\w+$/.test(one))?.text.toUpperCase();
-  if (name && WHO_CHANGED.test(text) && !namesSecret(name) && !/UR[LI]/.test(name))
+  if (name && WHO_CHANGED.test(text) && !namesSecret(name))
     return {
-      show: `git log -1 -p -U0 -G '^${name}=' --format='@ %h %as %an: %s' | sed -n -e 's/^@ //p' -e '/^[-+]${name}=/p'`,
+      show: `git log -1 -p -U0 -G '${name} *[:=]' --format='@ %h %as %an: %s' | sed -n -e 's/^@ //p' -e '/^[-+] *${name} *[:=] *[0-9.]\\{1,3\\}$/p'`,
     };
   const sought = words.map((one) => `--grep=${word(one.text)}`).join(" ");
   return { read: `git log -5 -i -F ${sought} ${LINE}`, path: "git log" };

@@ -23,7 +23,7 @@ const STANDS_ALONE = /^(?:(?:the|any|all(?: the)?) \S+ (?:files?|folders?|direct
 const EMPTY =
   /^(?:empty|truncate|blank)(?: out)? (.+?)(?:,? \(?(?:but )?(?:keep\w*|(?:don'?t|do not|without) (?:delet|remov)\w+) (?:the files?|them|it)\)?)?$/i;
 const TRANSFER =
-  /^(move|put|copy|rename|back up) (.+?)(?: (?:to|into|as) (.+)| (?:in )?(there)(?: as well)?| in (.+)| (in))$/i;
+  /^(move|put|copy|rename|back up) (.+?)(?: (?:to|into|as) (.+)| (?:in )?(there)(?: as well)?| in (?!.* (?:to|into) )(.+)| (in))$/i;
 const COPY_OF = /^(?:make|save|create|keep) a (?:backup )?copy of /i;
 const FOLDER_WITH =
   /^(?:(?:make|create) a (?:new )?|new )folder (?:called |named )?(\S+) with (?:a copy|copies) of (.+)/i;
@@ -40,8 +40,8 @@ const MODE = /^make (.+) (executable|read[- ]only)$/i;
 
 export const HANDLING: readonly Recipe[] = [
   makeFolder,
-  remove,
   removeEach,
+  remove,
   empty,
   pack,
   toName,

@@ -9,11 +9,11 @@ import type { Dialogue, Plan } from "../dialogue.ts";
 import { isNamedIn, isSpareCopy, LEFTOVER, LOG, topicOf } from "../look/bearing.ts";
 import { TABLE } from "../look/survey.ts";
 import { asWord, hasWord, highest, type Word, wordsIn, wordsOf, worthAmong } from "../look/words.ts";
-import { asksHowMany } from "../meaning.ts";
+import { asksHowMany, isAboutGit } from "../meaning.ts";
 import { READS_VARIABLE } from "./code.ts";
 import { type Asked, operands, type Pending, pathsFrom } from "./recipe.ts";
 
-/** Some files, and the words by which a goal may name them. */
+/** Some files, and the words by which a goal may name them. All files have no name. */
 interface Side {
   paths: readonly string[];
   name: string;
@@ -28,16 +28,16 @@ interface List extends Side {
   whole?: string;
 }
 
-interface Place extends Side {
+interface Holder extends Side {
   /** A command that succeeds where the place has `$name`. */
   test: string;
-  /** Says the same. */
+  /** Nearly the same, for choosing the pair. */
   has(item: string): boolean;
 }
 
-interface Pair {
+interface Comparison {
   list: List;
-  place: Place;
+  place: Holder;
   /** Of the items, which the place has. */
   share: number;
 }
@@ -56,6 +56,7 @@ interface Format {
   showsLine?: true;
 }
 
+const LINKS = "links references scripts images pictures";
 const FORMATS: readonly Format[] = [
   { kind: "entries", file: /\.bib$/, pattern: "^@[A-Za-z]+[{][^,]+", cut: "cut -d '{' -f 2" },
   {
@@ -65,31 +66,43 @@ const FORMATS: readonly Format[] = [
     pattern: '"[^"]+": *"',
     cut: `cut -d '"' -f 2`,
   },
-  { kind: "", file: /(?:requirements.*\.txt|\.env\.\w+)$/, pattern: "^[A-Za-z][A-Za-z0-9_-]*" },
+  { kind: "", file: /\.env\.\w+$/, pattern: "^[A-Za-z][A-Za-z0-9_-]*" },
   { kind: "imports", pattern: "^(import|from) [a-z][a-z0-9_]*", cut: "cut -d ' ' -f 2" },
   { kind: "env environment variables vars", pattern: READS_VARIABLE, cut: "grep -oE '[A-Z][A-Z0-9_]+$'" },
   {
-    kind: "links references scripts images pictures",
+    kind: LINKS,
     lines: "grep -hv ://",
-    pattern: String.raw`[A-Za-z0-9_-]{1,80}\.(md|png|jpe?g|gif|svg|pdf|sh|html|css)|\[\[[A-Za-z0-9 _-]{1,80}\]\]`,
+    pattern: String.raw`[A-Za-z0-9_-]{1,80}\.(md|png|jpe?g|gif|svg|pdf|sh|html|css)\b|\[\[[A-Za-z0-9 _-]{1,80}\]\]`,
     cut: "tr -d '[]'",
   },
   { kind: "hosts servers ips", pattern: String.raw`([0-9]{1,3}\.){3}[0-9]{1,3}`, showsLine: true },
 ];
 
 const DENIES =
-  /\b(?:no|never|without|missing|lack\w*|unused|broken|dead|dangling|non-?existent)\b|(?:\bnot|(?:s|re|d|o|ve)n'?t) (?:\w+ ){0,2}(?:in|on|among|exists?|have|use|cite|\w+ed)\b/i;
+  /\b(?:no(?! (?:in|to|on|for)\b|$)|never|without|missing|lack\w*|unused|broken|dead|dangling|non-?existent)\b|\b(?:not|\w*(?:s|re|d|o|ve)n'?t) (?:\w+ ){0,2}(?:in|on|among|exists?|have|use|cite|\w+ed)\b/i;
 /** Where the goal names no place, its verb tells whether an item should be in some text or be some file. */
 const OF_TEXTS = /\b(?:(?:un)?use[sd]?|cite[sd]?|import(?:ed)?|required?|referenced|mentioned)\b/i;
 const OF_FILES =
   /\b(?:exists?|non-?existent|missing|broken|dead|dangling|no (?:\w+ )?file|(?:not|n'?t) (?:\w+ )?have$)/i;
 /** In "is A missing anything that is in B", the list comes second. */
 const PLACE_FIRST = /\b(?:missing|lack\w*) (?:any\w*|some\w*|an?) /i;
+/** It asks about some of the rows only. */
+const TIME = /\b(?:today|yesterday|(?:this|last) (?:week|month|year))\b/i;
+/** After the denial, these words say nothing of what is compared. */
+const VERBS =
+  /^(?:miss|lack|unus|broken|dead|dangl|exist|non|cit|import|requir|referenc|hand|submit|sent|got|list|actual|anywher|yet|ever|even|one|mor|anymor)/;
 /** Each costs a command. */
 const MOST_LISTS = 24;
 
 export function lacking({ said, subject, dialogue }: Asked): Pending | undefined {
-  if (!DENIES.test(said) || subject === "git" || subject === "system" || !dialogue.survey.complete) return undefined;
+  if (
+    !DENIES.test(said) ||
+    subject === "system" ||
+    isAboutGit(said.replace(/^who\b/i, "")) ||
+    TIME.test(said) ||
+    !dialogue.survey.complete
+  )
+    return undefined;
   const words = wordsOf(said);
   const sides = sidesOf(dialogue);
   const worth = worthAmong(sides.map(({ name }) => wordsIn(name, words)));
@@ -103,21 +116,22 @@ export function lacking({ said, subject, dialogue }: Asked): Pending | undefined
     .flatMap((side) => listsIn(side, words, dialogue))
     .slice(0, MOST_LISTS);
   const folders = dialogue.survey.folders.filter((folder) => hasWord(folder, words));
-  const places = [
-    ...named.map((side) => textIn(side, dialogue)),
-    ...[...folders, ...(OF_FILES.test(said) ? ["."] : [])].map((folder) => namesIn(folder, dialogue)),
-  ];
-  if (lists.length === 0 || (places.length === 0 && !OF_TEXTS.test(said))) return undefined;
+  const texts = named.map((side) => textIn(side, dialogue));
+  const roots = [...folders, ...(OF_FILES.test(said) ? ["."] : [])];
+  if (lists.length === 0 || (texts.length + roots.length === 0 && !OF_TEXTS.test(said))) return undefined;
 
   return async (): Promise<Plan | undefined> => {
-    const pairs: Pair[] = [];
+    const pairs: Comparison[] = [];
     for (const list of lists) {
       const items = [...new Set(await pathsFrom(list.command, dialogue))];
-      for (const place of [...places, ...(OF_TEXTS.test(said) ? textBeside(list, dialogue) : [])])
+      const areNames = items.some((item) => /\.[a-z]\w+$/.test(item) && !item.includes("/")) || list.kind === LINKS;
+      const names = roots.map((root) => (areNames ? filesIn : namesIn)(root, dialogue));
+      for (const place of [...texts, ...names, ...(OF_TEXTS.test(said) ? textBeside(list, dialogue) : [])])
         pairs.push({ list, place, share: items.filter(place.has).length / items.length });
     }
     const fitting = pairs.filter((pair) => fits(pair, said, dialogue));
-    const fullest = highest(fitting, (pair) => wordsIn(labelOf(pair), words).length);
+    const ofNamed = highest(fitting, ({ list }) => Number(list.name !== ""));
+    const fullest = highest(ofNamed, (pair) => wordsIn(labelOf(pair), words).length);
     const ordered = fullest.filter((pair) => isInOrder(pair, said));
     // Of several columns, the key is the one that matches best. A place that is named goes before one that is not.
     const [best] = highest(ordered, ({ share, place }) => share + Number(place.name !== ""));
@@ -125,11 +139,11 @@ export function lacking({ said, subject, dialogue }: Asked): Pending | undefined
   };
 }
 
-function labelOf({ list, place }: Pair): string {
+function labelOf({ list, place }: Comparison): string {
   return `${list.name} ${list.kind} ${place.name}`;
 }
 
-function fits(pair: Pair, said: string, { survey }: Dialogue): boolean {
+function fits(pair: Comparison, said: string, { survey }: Dialogue): boolean {
   const { list, place, share } = pair;
   const given = survey.paths.filter((path) => isNamedIn(said, path) && survey.texts.has(path));
   if (place.paths.some((path) => list.paths.includes(path))) return false;
@@ -138,21 +152,33 @@ function fits(pair: Pair, said: string, { survey }: Dialogue): boolean {
   const tables = [...list.paths, ...(place.name ? place.paths : [])].filter((path) => TABLE.test(path));
   const rest = wordsOf(said).filter(({ pattern }) => !pattern.test(labelOf(pair)));
   if (tables.some((path) => hasWord(survey.texts.get(path)?.text ?? "", rest))) return false;
+  // What follows the denial says what is lacking, so it must be the place.
+  const denied =
+    said
+      .split(/[.,?] |\(/)
+      .flatMap((clause) => (DENIES.test(clause) ? clause.slice(clause.search(DENIES)) : []))
+      .find((one) => !/^broken/.test(one)) ?? "";
+  const inside = survey.paths.filter((path) => place.name && path.startsWith(`${place.name}/`)).join(" ");
+  const headings = place.name ? place.paths.map((path) => survey.texts.get(path)?.text.match(/\w+:/g)).join() : "";
+  const known = /^(?:no|without) (?!.*\bfile)/i.test(denied) ? place.name : `${labelOf(pair)} ${inside} ${headings}`;
+  const object = denied.replace(/^(?:no|never|without|not|\w+n'?t)\b/i, "");
+  if (wordsOf(object).some(({ text, pattern }) => !VERBS.test(text) && !pattern.test(known))) return false;
   return given.length > 1 ? share > 0 : share >= 0.5;
 }
 
 /** By where the goal first has a word that only one of them has. */
-function isInOrder({ list, place }: Pair, said: string): boolean {
+function isInOrder({ list, place }: Comparison, said: string): boolean {
   const startsOf = (own: Side, other: Side): number[] =>
     wordsIn(own.name, wordsOf(said))
       .filter(({ pattern }) => !pattern.test(`${other.name} ${list.kind}`))
       .map(({ pattern }) => said.search(pattern));
   const [ofList, ofPlace] = [startsOf(list, place), startsOf(place, list)];
   if (ofList.length === 0 || ofPlace.length === 0) return true;
-  return Math.min(...ofList) < Math.min(...ofPlace) !== PLACE_FIRST.test(said);
+  const isListFirst = Math.min(...ofList) < Math.min(...ofPlace);
+  return PLACE_FIRST.test(said) ? !isListFirst : isListFirst;
 }
 
-function planOf({ list: { command, whole }, place: { test } }: Pair, said: string): Plan {
+function planOf({ list: { command, whole }, place: { test } }: Comparison, said: string): Plan {
   const shown = whole ? `grep -m 1 -wF -e "$name" ${word(whole)}` : 'echo "$name"';
   const show = `${command} | sort -u | while IFS= read -r name; do ${test} || ${shown}; done`;
   return asksHowMany(said) ? { show: `${show} | wc -l` } : { show, none: "There are none." };
@@ -195,33 +221,61 @@ function columnsOf(path: string, { survey }: Dialogue): List[] {
   const [sign] = /[,;\t]/.exec(text) ?? [","];
   const [header = [], ...rows] = text.includes('"') ? [] : text.split(/\r?\n/).map((line) => line.split(sign));
   return header.flatMap((kind, at) => {
-    const areKeys = rows.length > 2 && new Set(rows.map((row) => row[at])).size === rows.length;
+    const cells = new Set(rows.map((row) => row[at] ?? ""));
+    // Any text has a small number somewhere.
+    const areKeys =
+      rows.length > 2 && cells.size === rows.length && ![...cells].some((cell) => /^[\d.]{0,3}$/.test(cell));
     const command = `awk -F ${signOf(sign)} 'NR > 1 { print $${at + 1} }' ${word(path)} | tr -d '\\r'`;
     return areKeys ? { paths: [path], name: path, kind, command, whole: path } : [];
   });
 }
 
-function textIn(side: Side, dialogue: Dialogue): Place {
+function textIn(side: Side, dialogue: Dialogue): Holder {
   const text = side.paths.map((path) => dialogue.survey.texts.get(path)?.text).join("\n");
+  let known: Set<string> | undefined;
   return {
     ...side,
     test: `grep -qiwF -e "$name" ${operands(side.paths, dialogue)}`,
-    has: (item) => asWord(item, "i").test(text),
+    has(item: string): boolean {
+      known ??= new Set(text.toLowerCase().match(/\w+/g));
+      return (item.toLowerCase().match(/\w+/g) ?? []).every((part) => known?.has(part));
+    },
   };
 }
 
 /** All other texts but those that only record what there is. BusyBox's grep can leave none out. */
-function textBeside({ paths: [own = "", ...more] }: List, dialogue: Dialogue): Place[] {
+function textBeside({ paths: [own = "", ...more] }: List, dialogue: Dialogue): Holder[] {
   const { survey, coaching } = dialogue;
   if (more.length > 0 || coaching.tools === "BusyBox") return [];
-  const records = ["*.log", "*.lock", "*-lock.*", "*.aux", "*.bbl", "*.bak", basename(own)];
+  const isOfCode = own.endsWith("package.json");
+  const records = [
+    "*.log",
+    "*.lock",
+    "*-lock.*",
+    "*.aux",
+    "*.bbl",
+    "*.bak",
+    ...(isOfCode ? ["*.md"] : []),
+    basename(own),
+  ];
   const skips = grepSkips(survey.notOwn, coaching.tools) + records.map((one) => ` --exclude=${quoted(one)}`).join("");
-  const paths = textsOf(dialogue).filter((path) => path !== own);
+  const paths = textsOf(dialogue).filter((path) => path !== own && !(isOfCode && path.endsWith(".md")));
   return [{ ...textIn({ paths, name: "" }, dialogue), test: `grep -rqiwIF${skips} -e "$name" .` }];
 }
 
-/** In a file's name, an underscore parts words. */
-function namesIn(folder: string, { survey }: Dialogue): Place {
+/** For items that are whole names of files. A note's may lack its ending. */
+function filesIn(folder: string, dialogue: Dialogue): Holder {
+  const inside = dialogue.survey.paths.filter((path) => folder === "." || path.startsWith(`${folder}/`));
+  const names = new Set(inside.map((path) => basename(path).toLowerCase()));
+  return {
+    ...namesIn(folder, dialogue),
+    test: `find ${word(folder)} -iname "$name" -o -iname "$name.md" | grep -q .`,
+    has: (item) => names.has(item.toLowerCase()) || names.has(`${item.toLowerCase()}.md`),
+  };
+}
+
+/** For items that are parts of names, where an underscore parts words too. */
+function namesIn(folder: string, { survey }: Dialogue): Holder {
   const isHere = folder === ".";
   const names = survey.paths.filter((path) => isHere || path.startsWith(`${folder}/`));
   const text = names.join("\n").replaceAll("_", "-");

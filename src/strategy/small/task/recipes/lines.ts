@@ -130,8 +130,8 @@ function merge({ said, dialogue }: Asked): Pending | undefined {
 }
 
 /** Each row gets the part of its file's name that the other names do not share. */
-function withOrigin(paths: readonly string[], said: readonly string[], { survey }: Dialogue): string | undefined {
-  const [, order = "", called, place = "", named] = said;
+function withOrigin(paths: readonly string[], origin: RegExpExecArray, { survey }: Dialogue): string | undefined {
+  const [, order = "", called, place = "", named] = origin;
   const texts = paths.map((path) => survey.texts.get(path)?.text ?? "");
   const [sign = ","] = /[,;\t]/.exec(texts[0] ?? "") ?? [];
   const stems = paths.map((path) => basename(path, extname(path)));
@@ -145,7 +145,7 @@ function withOrigin(paths: readonly string[], said: readonly string[], { survey 
   const name = called ?? named;
   // Any other column must be worked out from the rows.
   const isOfName =
-    /file/i.test(said[0] ?? "") ||
+    /file/i.test(origin[0]) ||
     /^(?:source|origin)$/i.test(name ?? "") ||
     labels.every((label) => (name === "year" ? /^\d{4}$/.test(label) : name && label.startsWith(name)));
   if (!name || !isOfName || texts.join().includes("\r") || !labels.every((label) => /^\w[\w -]*$/.test(label)))

@@ -45,6 +45,9 @@ export function commonestMessage({ said, dialogue }: Asked): Pending | undefined
   const logs = [...dialogue.survey.texts].filter(([path, { text }]) => path.endsWith(".log") && text.includes(level));
   const [[path] = [], ...rivals] = logs.filter(([one]) => wordsIn(one, words).length === words.length);
   if (!level || !path || rivals.length > 0 || BEYOND.test(said)) return undefined;
+  // Where a time or an id follows the level, like messages would count as different ones.
+  const messages: string[] = dialogue.survey.texts.get(path)?.text.match(new RegExp(`${level}.*`, "g")) ?? [];
+  if (new Set(messages.map((one) => one.replace(/\w*\d\w*/g, ""))).size < new Set(messages).size) return undefined;
   return () => ({
     show: `grep -o '${level}.*' ${word(path)} | sort | uniq -c | sort -rn | head -n ${found.endsWith("s") ? 5 : 1}`,
   });

@@ -26,13 +26,17 @@ export function followRenaming({ said, dialogue }: Asked): Pending | undefined {
     const binds = new RegExp(`\\bimport .*\\b${escapeRegExp(stemOf(old))}\\b`);
     return old.endsWith(".py") && texts.some(([path, { text }]) => path.endsWith(".py") && binds.test(text));
   });
-  if (isAmbiguous || isBound) return undefined;
+  const leavesPackage = before.renamed.some(
+    ([old, changed]) => dirname(old) !== dirname(changed) && /^from \./m.test(survey.texts.get(changed)?.text ?? ""),
+  );
+  if (isAmbiguous || isBound || leavesPackage) return undefined;
 
   const holders = new Map<string, { pair: Pair; paths: string[] }>();
   for (const [path, { text }] of texts) {
     const imports = (path.endsWith(".py") ? modulesIn : relativesIn)(path, text, before.renamed);
     // A link's name may be a part of an import's new path.
     const links = before.renamed
+      .filter(([old]) => !survey.paths.includes(join(dirname(path), old)))
       .flatMap((renamed) => linksIn(text, renamed))
       .filter(([link]) => !imports.some((pair) => String(pair).includes(link)));
     const pairs = [...imports, ...links];
@@ -70,22 +74,24 @@ function modulesIn(path: string, text: string, renamed: readonly Pair[]): Pair[]
   });
 }
 
-/** Quoted paths such as `"../api"`, which change when either the file that has them or the one they lead to has moved. */
+/** Imports such as `"../api"`, which change when either the file that has them or the one they lead to has moved. */
 function relativesIn(path: string, text: string, renamed: readonly Pair[]): Pair[] {
   const [was = path] = renamed.find(([, changed]) => changed === path) ?? [];
-  return [...text.matchAll(/(["'])(\.\.?\/[^"'\n]+)\1/g)].flatMap(([quote, sign, given = ""]): Pair[] => {
-    const target = join(dirname(was), given);
-    // TypeScript's imports name the file that it compiles to, or have no ending.
-    const [, ending = ""] = /(\.js)$/.exec(given) ?? [];
-    const now =
-      renamed.find(([old]) => old === target)?.[1] ??
-      renamed.flatMap(([old, changed]) =>
-        withoutEnding(old) + ending === target ? withoutEnding(changed) + ending : [],
-      )[0];
-    if (!now && dirname(was) === dirname(path)) return [];
-    const way = relative(dirname(path), now ?? target) + (given.endsWith("/") ? "/" : "");
-    return [[quote, `${sign}${way.startsWith("../") ? "" : "./"}${way}${sign}`]];
-  });
+  return [...text.matchAll(/(?<=\b(?:import|from|require) ?\(?)(["'])(\.\.?\/[^"'\n]+)\1/g)].flatMap(
+    ([quote, sign, given = ""]): Pair[] => {
+      const target = join(dirname(was), given);
+      // TypeScript's imports name the file that it compiles to, or have no ending.
+      const [, ending = ""] = /(\.js)$/.exec(given) ?? [];
+      const now =
+        renamed.find(([old]) => old === target)?.[1] ??
+        renamed.flatMap(([old, changed]) =>
+          /\.m?[jt]sx?$/.test(old) && withoutEnding(old) + ending === target ? withoutEnding(changed) + ending : [],
+        )[0];
+      if (!now && dirname(was) === dirname(path)) return [];
+      const way = relative(dirname(path), now ?? target) + (given.endsWith("/") ? "/" : "");
+      return [[quote, `${sign}${way.startsWith("../") ? "" : "./"}${way}${sign}`]];
+    },
+  );
 }
 
 function withoutEnding(path: string): string {

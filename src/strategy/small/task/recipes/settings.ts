@@ -1,19 +1,20 @@
 // Settings that the model cannot read: those in a file such as `.env`, which it is never shown, and those that are absent.
-import { basename } from "node:path";
+import { basename, dirname } from "node:path";
 import { quoted } from "../../../../shell/quoting.ts";
 import { lineCommand, word } from "../actions/commands.ts";
 import type { Dialogue } from "../dialogue.ts";
 import { ENV_TEMPLATE } from "../look/bearing.ts";
-import { hasWord, type Word, wordsIn, wordsOf } from "../look/words.ts";
+import { hasWord, wordsIn, wordsOf } from "../look/words.ts";
 import type { Asked, Pending, Recipe } from "./recipe.ts";
 
 const IN_ENV = /,? ?\b(?:in|from) (?:the |my |our )?(\S*\.env\S*|env)(?: file)?(?= |,|$)/i;
-const STAGE = / (?:(?:on|in|for|of) )?(?:the )?([a-z]{3,})(?: env(?:ironment)?(?: file)?)?(?= |$)/gi;
+const STAGE = / (?:on|in|for|of) (?:the )?([a-z]{3,})( env(?:ironment)?(?: file)?)?(?= to |$)/i;
 const SET = /^(?:set|change|update|switch|raise|lower|bump) (?:the |my |our )?([\w -]+?) to ("[^"]*"|'[^']*'|\S+)$/i;
 const GET = /^(?:what'?s?|which)(?: is)?(?: the| my| our)? ([\w -]+?)(?: (?:is )?(?:set|used)(?: to)?)?$/i;
 const IS_MISSING =
   /^(?!.*\b(?:code|source|reads?|use[sd]?)\b)(?=.*\benv\b).*\b(?:missing|lack|not (?:set )?in|n'?t in)/i;
-const LACKED_IN = /\b(?:missing (?:from|in)|(?:not|n'?t) (?:set )?in) (?:the |my )?(\S+)/i;
+const LACKER =
+  /\b(?:missing (?:from|in)|(?:not|n'?t) (?:set )?in) (?:the |my )?(\S+)|\bis (?:the |my )?(\S+)(?: env)? missing/i;
 const LACKS =
   /^(?:which|what|(?:is there |are there )?any) .*\b(?:missing|without|lacks?|(?:has|have|with) no|(?:not|n'?t) have)(?: an?| any| the)? (.+)/i;
 
@@ -53,25 +54,34 @@ function getVariable({ said: typed, dialogue }: Asked): Pending | undefined {
 
 /** Only names are printed. */
 function missingVariables({ said, dialogue }: Asked): Pending | undefined {
-  const { envFiles, paths } = dialogue.survey;
-  const namesIn = (text: string): Word[] =>
-    wordsOf(text.replace(/\benv\b/gi, " ").replace(/\b(?:sample|template)\b/i, "example"));
-  const nameOf = (path: string): string => basename(path).replace(ENV_TEMPLATE, "example");
-  const all = IS_MISSING.test(said) ? [...envFiles, ...paths.filter((path) => ENV_TEMPLATE.test(path))] : [];
-  const named = all.filter((path) => hasWord(nameOf(path), namesIn(said)));
-  const pair = named.length === 1 ? [envFileIn("", dialogue), ...named] : named;
-  const [first, second, ...more] = new Set(pair);
-  if (!first || !second || more.length > 0) return undefined;
-  const lacks = namesIn(LACKED_IN.exec(said)?.[1] ?? "");
-  // Unless the goal says otherwise, a template is what the other is held against.
-  const isSecond = hasWord(nameOf(second), lacks) || (ENV_TEMPLATE.test(first) && !hasWord(nameOf(first), lacks));
-  if (named.length === 2 && lacks.length === 0 && !named.some((path) => ENV_TEMPLATE.test(path))) return undefined;
-  const files = (isSecond ? [second, first] : [first, second]).map(word).join(" ");
+  const files = IS_MISSING.test(said) && comparedIn(said, dialogue)?.map(word).join(" ");
+  if (!files) return undefined;
   const program = [
     '!/^[A-Za-z_].*=/ { next } { key = $1; gsub(/^export | /, "", key) }',
     "FILENAME == ARGV[1] { has[key]; next } !(key in has) { print key }",
   ].join(" ");
   return () => ({ show: `awk -F = ${quoted(program)} ${files}`, none: "None is missing." });
+}
+
+/** The file of variables that may lack some, and the one that it is held against. */
+function comparedIn(said: string, dialogue: Dialogue): string[] | undefined {
+  const { envFiles, paths } = dialogue.survey;
+  const all = [...envFiles, ...paths.filter((path) => ENV_TEMPLATE.test(path))];
+  const [given] = said.split(/[ ,]+/).filter((part) => envFiles.includes(part));
+  const isNamed = (path: string, text: string): boolean =>
+    hasWord(
+      basename(path).replace(ENV_TEMPLATE, "example"),
+      wordsOf(text.replace(/\benv\b|\S*\//gi, " ").replace(/sample|template/i, "example")),
+    );
+  const named = all.filter((path) => isNamed(path, said) && (!given || dirname(path) === dirname(given)));
+  const [first, second, ...more] = new Set(named.length === 1 ? [given ?? envFileIn("", dialogue), ...named] : named);
+  if (!first || !second || more.length > 0 || dirname(first) !== dirname(second)) return undefined;
+  const lacker = LACKER.exec(said)?.slice(1).find(Boolean) ?? "";
+  const template = [first, second].find((path) => ENV_TEMPLATE.test(path));
+  // Unless the goal says otherwise, a template is what the other is held against.
+  const lacking =
+    [first, second].find((path) => isNamed(path, lacker)) ?? (template && (template === first ? second : first));
+  return lacking ? [lacking, lacking === first ? second : first] : undefined;
 }
 
 /** Of the entries under one key of a YAML file, those without a key that others have. */
@@ -113,16 +123,10 @@ function unpinned({ said, dialogue }: Asked): Pending | undefined {
 
 /** "On prod" is in `production.env` or `.env.production`, unless a file that can be read has that name too. */
 function withStageNamed(said: string, { survey }: Dialogue): string {
-  const fileOf = (stage: string): string | undefined => {
-    const [only, ...more] = survey.paths.filter((path) => hasWord(basename(path), wordsOf(stage)));
-    return only && !/^env/.test(stage) && survey.envFiles.includes(only) && more.length === 0 ? only : undefined;
-  };
-  const [named] = [...said.matchAll(STAGE)].filter(
-    ({ 1: stage = "", index }) => fileOf(stage) && !/\bto $/.test(said.slice(0, index + 1)),
-  );
-  return named && !IN_ENV.test(said.replace(named[0], ""))
-    ? `${said.replace(named[0], "")} in ${fileOf(named[1] ?? "")}`
-    : said;
+  const [found = "", stage = "", isOfEnv] = STAGE.exec(said) ?? [];
+  const named = (isOfEnv ? survey.envFiles : survey.paths).filter((path) => hasWord(basename(path), wordsOf(stage)));
+  const [only = "", ...more] = stage === "env" ? [] : named;
+  return more.length === 0 && survey.envFiles.includes(only) ? `${said.replace(found, "")} in ${only}` : said;
 }
 
 /** The one that is named, or else the only one or the plain one. */
