@@ -178,3 +178,25 @@ it("takes only an import for a path that starts at its file", async () => {
   const { read } = await solve("move wire.js into app/lib and update the imports", ordered);
   expect([read("app/net.js"), read("app/use.js")]).toEqual(['import "./lib/wire";\n', files["app/use.js"]]);
 });
+
+describe("a name with a space", () => {
+  const inAlbums = solverIn({ "pics/2019 Oslo/a.jpg": "\0", "old stuff/b.jpg": "\0", "c.jpg": "\0" });
+
+  it.each([
+    ["rename old stuff to Kept 2020", "Kept 2020/b.jpg"],
+    ["zip the oslo folder so i can send it", "2019-Oslo.zip"],
+    ["move the jpgs in old stuff to a new folder out", "out/b.jpg"],
+  ])("is one name in %j", async (request, made) => {
+    const { has } = await inAlbums(request, ordered);
+    expect([has(made), has("c.jpg")]).toEqual([true, true]);
+  });
+});
+
+it("carries a version from the first file that is listed to the next", async () => {
+  const script = [change("go.mod"), change("go.mod"), rewritten("go 1.9"), change("Dockerfile")];
+  const { read } = await solverIn({ "go.mod": "go 1.8\n", Dockerfile: "FROM golang:1.8\n" })(
+    "change the version to 1.9 in go.mod and the dockerfile",
+    script,
+  );
+  expect([read("go.mod"), read("Dockerfile")]).toEqual(["go 1.9\n", "FROM golang:1.9\n"]);
+});

@@ -50,7 +50,11 @@ const TYPES: Record<string, readonly string[]> = {
 /** These only narrow what other words pick, unless a folder or a file has the name. */
 const LOOSE_TYPES: Record<string, readonly string[]> = {
   ...{ note: PROSE, entry: PROSE, post: PROSE, page: PROSE, list: PROSE, doc: [...PROSE, "pdf", "docx"] },
-  ...{ document: [...PROSE, "pdf", "docx"], script: ["sh", "py", "js", "rb"], table: ["csv", "tsv", "xlsx"] },
+  ...{
+    document: [...PROSE, "pdf", "docx"],
+    script: ["sh", "py", "js", "rb", "r", "pl"],
+    table: ["csv", "tsv", "xlsx"],
+  },
   sheet: ["csv", "tsv", "xlsx"],
   ...{ data: ["csv", "tsv", "json", "xlsx"], archive: ["zip", "gz", "tgz", "tar", "xz", "7z"] },
   download: PARTIAL,
@@ -127,7 +131,17 @@ export function folderNamed(phrase: string, { folders }: Survey): string | undef
     [];
   const name = bare(given);
   const same = folders.filter((folder) => basename(folder).toLowerCase() === name.toLowerCase());
-  return folders.includes(name) ? name : same.length === 1 ? same[0] : undefined;
+  // People call "2019 Oslo" by its word.
+  const alike =
+    same.length > 0
+      ? same
+      : folders.filter(
+          (folder) =>
+            basename(folder)
+              .replace(/^\d{4}[ _-]|[ _-]\d{4}$/, "")
+              .toLowerCase() === name.toLowerCase(),
+        );
+  return folders.includes(name) ? name : alike.length === 1 ? alike[0] : undefined;
 }
 
 /** A name as the user wrote it, without its quotes or the slashes around it. */

@@ -1,12 +1,12 @@
 // Questions about files as wholes: how many, how large, which are the newest, and which have a word.
-import { basename } from "node:path";
+import { basename, extname } from "node:path";
 import { escapeRegExp } from "../../../../base/text.ts";
 import { quoted } from "../../../../shell/quoting.ts";
 import { word } from "../actions/commands.ts";
 import type { Plan } from "../dialogue.ts";
 import { conditionsIn } from "../look/attributes.ts";
 import { topicOf } from "../look/bearing.ts";
-import { described } from "../look/described.ts";
+import { described, folderNamed } from "../look/described.ts";
 import { TABLE } from "../look/survey.ts";
 import { highest, wordsIn, wordsOf } from "../look/words.ts";
 import { asksHowMany, asksToSee } from "../meaning.ts";
@@ -124,14 +124,13 @@ function byName({ said, subject, dialogue }: Asked): Pending | undefined {
   return () => ({ show: `ls -d ${paths.map(word).join(" ")}` });
 }
 
-/** The question is a folder's name in other order, as "which sites are enabled" is `sites-enabled`. */
+/** The model reads a folder's files where it was only to list them. */
 function ofFolder({ said, dialogue }: Asked): Pending | undefined {
-  const words = /^(?:which|what) [a-z]+ are [a-z]+$/i.test(said) ? wordsOf(said.replace(ASKING, " ")) : [];
-  if (words.length !== 2) return undefined;
-  const [folder, ...more] = dialogue.survey.folders.filter(
-    (one) => wordsIn(basename(one), words).length === words.length,
-  );
-  return folder && more.length === 0 ? () => ({ show: `ls ${word(folder)}`, none: NONE }) : undefined;
+  const [, phrase = ""] = INSIDE.exec(said) ?? [];
+  const folder = folderNamed(phrase, dialogue.survey);
+  // "The notes" may be a file too.
+  const isFile = dialogue.survey.paths.some((path) => folder && basename(path, extname(path)) === basename(folder));
+  return folder && !isFile ? () => ({ show: `ls -A ${word(folder)}`, none: "It is empty." }) : undefined;
 }
 
 /** By the files' lengths, as `ls` gives them, and not by the blocks that they take. */

@@ -45,7 +45,7 @@ const VOCABULARY =
   /^(?:git|\w*commit+|branch|tag+|releas|repo\w*|project|histori|whats|been|had|so|far|sinc|ago|between|until|yet|ever|right|mad|made|wrot|written|writ|author|contribut\w*|peopl|person|recent|recentli|newest|oldest|earliest|initial|start|touch|modifi|introduc|messag|sai|say|said|work|done|date|time|\w*merg|\w*track|\w*stag|stash|\w*push|remot|origin|point|url|dirti|statu|clean|anyth|thing|stuff|check|local|ahead|but|no|on|one|onli|different|exist|went|cam|came|come|after|top|activ|forget|forgot|main|master|head|here|chang|edit|cod|got|that|thi|them|itself|alreadi|tree|copi|often|subject|happen|m|s|t|ve)$/;
 /** The history has answers to these, but not by the options that are used here. */
 const BEYOND =
-  /\b(?:not|never|un\w+ed|stash|merged?|lines|diff|push\w*|deleted|removed|renamed|behind|first tag|yesterday|(?:commits|have|did) i)\b/;
+  /\b(?:not|never|un\w+ed|stash|merged?|lines|diff|push\w*|deleted|removed|renamed|behind|first tag|yesterday|tracked|ignored|(?:commits|have|did) i)\b/;
 const SPAN = /\b(?:(?:in )?(this|last|the (?:last|past)) (?:(\d+) )?(day|week|month|year)s?|today)\b/;
 const WHO_CHANGED = /^who (?:last )?(?:changed|bumped|raised|lowered|edited|modified|touched|introduced)\b/;
 const LINE = "--format='%h %as %an: %s'";

@@ -45,6 +45,7 @@ export const HANDLING: readonly Recipe[] = [
   empty,
   pack,
   toName,
+  renameFolder,
   toFolder,
   changeMode,
   gzip,
@@ -127,6 +128,19 @@ function toName({ said, subject, dialogue }: Asked): Pending | undefined {
   });
 }
 
+function renameFolder({ said, subject, dialogue }: Asked): Pending | undefined {
+  const [, phrase = "", to = ""] = /^rename (.+?) to ("[^"]+"|'[^']+'|[\p{L}\p{N}_ -]+)$/iu.exec(said) ?? [];
+  const folder = subject === "files" || /\bfolder\b/i.test(phrase) ? folderNamed(phrase, dialogue.survey) : undefined;
+  // Without quotes, further words may be a remark.
+  const isName =
+    /^["']|^\S+$/.test(to) ||
+    (/^[\p{Lu}\p{N}]/u.test(to) && to.split(" ").length <= 3 && !/ (?:too|now|in|if|and|as)\b/.test(to));
+  const target = folder && join(dirname(folder), bare(to));
+  return folder && target && isName && !exists(target, dialogue)
+    ? () => ({ change: `mv ${word(folder)} ${word(target)}` })
+    : undefined;
+}
+
 function toFolder({ said, subject, dialogue }: Asked): Pending | undefined {
   const [, verb = "", object = "", ...places] =
     TRANSFER.exec(said.replace(FOLDER_WITH, "copy $2 to the $1 folder").replace(HERE, "").replace(/ too$/, "")) ?? [];
@@ -163,7 +177,7 @@ function targetIn(phrase: string, { survey, before }: Dialogue): string | undefi
 }
 
 function pack({ said, dialogue }: Asked): Pending | undefined {
-  const [, phrase, name = "", type] = PACK.exec(said) ?? [];
+  const [, phrase, name = "", type] = PACK.exec(withArchiveNamed(said, dialogue)) ?? [];
   if (!phrase || exists(name, dialogue)) return undefined;
   const start = `${making(dirname(name), dialogue)}${type === "zip" ? "zip -r" : type === "tar" ? "tar -cf" : "tar -czf"} ${word(name)}`;
   const folder = folderNamed(phrase, dialogue.survey);
@@ -172,6 +186,13 @@ function pack({ said, dialogue }: Asked): Pending | undefined {
     return () => ({ change: `${start} ${word(folder)}`, operands: inside });
   }
   return onFiles(filesMeant(phrase, dialogue), dialogue, (files) => `${start} ${files}`);
+}
+
+/** A folder's archive has its name, unless the goal gives another. */
+function withArchiveNamed(said: string, { survey }: Dialogue): string {
+  const [, phrase = ""] = /^zip(?: up)? (.+?)(?: up)?$/i.exec(said) ?? [];
+  const folder = folderNamed(phrase, survey);
+  return folder ? `zip ${phrase} as ${basename(folder).replace(/[^\w.-]+/g, "-")}.zip` : said;
 }
 
 function gzip({ said, dialogue }: Asked): Pending | undefined {

@@ -1,10 +1,11 @@
 // Finds the recipe for a goal.
 import { basename } from "node:path";
 import { nearest } from "../../../../base/near.ts";
+import { escapeRegExp } from "../../../../base/text.ts";
 import { ownHints } from "../../examples.ts";
 import { commandOfPlan, type Kind } from "../choice.ts";
 import type { Dialogue, Plan } from "../dialogue.ts";
-import { hasSameLetters } from "../look/words.ts";
+import { hasSameLetters, highest } from "../look/words.ts";
 import { isEnglish } from "../meaning.ts";
 import { passedOver } from "../trial/coverage.ts";
 import { checklistOrder, checklistQuestion } from "./checklist.ts";
@@ -55,7 +56,7 @@ const FOR_CHANGES: readonly Recipe[] = [
   ...SERIES,
 ];
 const ASIDES =
-  /^please |,? (?:please|pls)\W*$|(?<=^(?:pack|zip|tar|copy|merge|combine) .*),? (?:but |and )?keep(?:ing)? the originals?\.?$|[.?!]$/gi;
+  /^please |,? (?:please|pls)\W*$|(?<=^(?:pack|zip|tar|copy|merge|combine) .*),? (?:but |and )?keep(?:ing)? the originals?\.?$|(?<=^(?:pack|zip|tar|copy|back ?up) .*) (?:so (?:that )?i can|before i) .*|[.?!]$/gi;
 const DEEP = /^(\w+ .+?)( (?:to|into) .+), (?:from|including|also in) (?:the )?sub(?:folders|directories)(?: too)?$/i;
 /** The longer words that recipes go by, which people mistype. */
 const KEYWORDS =
@@ -77,7 +78,7 @@ export function recipeFor(
   if (/(?<![\w.:/])(?:~|\.\.|\/\w)/.test(brief)) return undefined;
   const wordings = new Set([...(isEnglish(brief, goal) ? [brief] : []), goal, withoutRemark(goal)]);
   const fitting = [...wordings].flatMap((wording) => {
-    const said = spelt(wording.replace(ASIDES, "").replace(DEEP, "$1 everywhere$2"), dialogue);
+    const said = withQuotes(spelt(wording.replace(ASIDES, "").replace(DEEP, "$1 everywhere$2"), dialogue), dialogue);
     return (kind === "Change" ? FOR_CHANGES : FOR_QUESTIONS).flatMap(
       (recipe) => recipe({ said, subject, dialogue }) ?? [],
     );
@@ -111,6 +112,20 @@ function spelt(said: string, { survey }: Dialogue): string {
       return meant && hasSameLetters(meant, found) && meant.at(-1) === found.at(-1) ? meant : found;
     },
   );
+}
+
+/** A real name that has a space or a bracket in it becomes one word, as the folder spells it. */
+function withQuotes(said: string, { survey }: Dialogue): string {
+  const lower = said.toLowerCase();
+  const names = [...survey.paths, ...survey.folders]
+    .map((path) => basename(path))
+    .filter((name) => /[ (]/.test(name) && !/["']/.test(name) && lower.includes(name.toLowerCase()));
+  const [name] = highest(names, ({ length }) => length);
+  // "A new folder" is one to make, though there may be a folder of that name.
+  const bare =
+    name &&
+    new RegExp(`"[^"]*"|(?<=(?<!\\ba) )${escapeRegExp(name)}(?=$|[ ,])`, /^new folder$/i.test(name) ? "g" : "gi");
+  return bare ? said.replace(bare, (found) => (found.startsWith('"') ? found : `"${name}"`)) : said;
 }
 
 /** A hint or a lesson of the user's bears on the command, and only the model can follow it. */
