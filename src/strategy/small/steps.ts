@@ -3,7 +3,7 @@
 const ORDER =
   "(?:add(?! up)|append|archive|back up|bump|calculate|change|clean|clear|combine|commit|compress|compute|convert|copy|correct|" +
   "chmod|comment out|create|decompress|dedupe|delete|disable|discard|drop|enable|empty|export|extract|fill in|fix|get rid of|gitignore|" +
-  "gunzip|gzip|increase|insert|install|join|lower|lowercase|mail|make|mark|merge|move|pack|plot|push|put|raise|reduce|remove|rename|" +
+  "gunzip|gzip|(?:have|tell) git|increase|insert|install|join|lower|lowercase|mail|make|mark|merge|move|pack|plot|push|put|raise|reduce|remove|rename|" +
   "replace|restore|revert|run|save|send|set|sort|stage|stash|stop|strip|switch(?! to it)|tag|tar|throw away|tick|truncate|turn|" +
   "uncomment|undo|unpack|unstage|unzip|update|upgrade|wipe|write|zip)";
 /** After a joining word it is no verb in "and zip files" or "and empty folders". */
@@ -19,7 +19,7 @@ const NEXT_STEP = new RegExp(
 );
 const IS_ORDER = new RegExp(`^(?:please )?${ORDER}(?= |\\.?$)`, "i");
 /** After a remark, as in "new job. in here change the email". */
-const HAS_ORDER = new RegExp(`(?:[.,]| so) (?:in (?:\\S+ ){1,2})?(?:${ORDER}|take) (?:the|my|that|it) `, "i");
+const HAS_ORDER = new RegExp(`(?:[.,]| so) (?:in (?:\\S+ ){1,2})?(?:${ORDER}|take) (?:the|my|that|it|an?) `, "i");
 /** One that goes on "and if so delete it" is more than a question. */
 const IS_QUESTION = new RegExp(`^(?!.*\\bif (?:so|yes|not|they are|it is),? ${ORDER})(?:please )?${QUESTION}`, "i");
 /** These orders may only ask to be shown or told something. */
@@ -99,7 +99,9 @@ function questionsIn(goal: string): string[] {
   const isChain =
     IS_QUESTION.test(first) &&
     FOUND.test(/\bwho\b/i.test(first) ? second : second.replace("they", "")) &&
-    more.length === 0;
+    more.length === 0 &&
+    // Whom the thing concerns is in its own row or line.
+    !/^who (?:was it|it was|is it|it is)\b/i.test(second);
   return isChain
     ? [
         first.replace(/^(?:find out|look up|find) (?=the|\w+'s)/i, "What is ").replace(/^find (?:out )?(?=wh)/i, ""),

@@ -47,3 +47,26 @@ describe("a file that is to be like the others", () => {
     expect([status, has("bills/scan9.pdf")]).toEqual(["failed", true]);
   });
 });
+
+describe("a form", () => {
+  const inOffice = solverIn({
+    "template.txt": "Dear [NAME],\nYou owe [SUM].\n",
+    "dues.csv": "who,sum\nUma,12\nBo,7\n",
+  });
+  const request = "write a letter to Uma from the template as uma.txt";
+  const open = "Change to the text in template.txt";
+
+  it("is filled in with the row of whom it is for", async () => {
+    const { read, sent } = await inOffice(request, [open, rewritten("Dear Uma,", "You owe 12.")]);
+    expect([read("uma.txt"), sent(1)]).toEqual([
+      "Dear Uma,\nYou owe 12.\n",
+      expect.stringContaining("who,sum\nUma,12\n\n"),
+    ]);
+  });
+
+  it("is not saved with a blank left", async () => {
+    const half = rewritten("Dear Uma,", "You owe [SUM].");
+    const { status, has } = await inOffice(request, [open, half, half, open, open]);
+    expect([status, has("uma.txt")]).toEqual(["failed", false]);
+  });
+});

@@ -39,6 +39,20 @@ describe("where the model has chosen the wrong file", () => {
     expect([read("rooms.csv"), has("latin/words.txt")]).toEqual([files["rooms.csv"].replace("A1", "B4"), true]);
   });
 
+  it("things are counted in the table of their name", async () => {
+    const { answer } = await solve("how many makers do we have", [
+      question("people.md"),
+      "SELECT COUNT(*) FROM makers",
+    ]);
+    expect(answer).toBe("2");
+  });
+
+  it("the line that the request quotes is changed", async () => {
+    const inSite = solverIn({ "page.html": "<h1>Tea and Cake</h1>\n", "list.txt": "cake\n" });
+    const { read } = await inSite("change tea and cake to Buns", [change("list.txt"), rewritten("<h1>Buns</h1>")]);
+    expect([read("page.html"), read("list.txt")]).toEqual(["<h1>Buns</h1>\n", "cake\n"]);
+  });
+
   it("no row changes by a key that the model was only shown", async () => {
     const script = [change("goods.csv"), "UPDATE goods SET price = 9 WHERE sku = 'G2'", rewritten("")];
     const { read } = await solve("set the price of spelt to 9", Array(3).fill(script).flat());

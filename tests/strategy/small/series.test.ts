@@ -64,7 +64,7 @@ describe("a question that holds one set against another", () => {
     ["which keys are missing in french", "lang/fr.json lacks menu.no"],
     ["which translations are missing", "lang/de.json lacks yes\nlang/fr.json lacks menu.no"],
     ["which env vars does the code read that are missing from .env.example", "MAIL_URL"],
-    ["which hosts are live", "films.conf"],
+    ["what is in hosts-live", "films.conf"],
     ["count failed logins per ip", "2 10.0.0.2\n      1 10.0.0.1"],
   ])("%j is %j", async (request, answer) => {
     expect((await solve(request, vain("Question about"))).answer).toBe(answer);

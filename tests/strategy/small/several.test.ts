@@ -200,3 +200,25 @@ it("carries a version from the first file that is listed to the next", async () 
   );
   expect([read("go.mod"), read("Dockerfile")]).toEqual(["go 1.9\n", "FROM golang:1.9\n"]);
 });
+
+describe("an order for files", () => {
+  const inFolder = solverIn({
+    "build/a.o": "\0",
+    "a.c.orig": "",
+    "slip_may.pdf": "\0",
+    "pay/slip_april.pdf": "\0",
+    "scan3.pdf": "\0",
+    "~$draft.docx": "\0",
+  });
+
+  it.each([
+    ["delete the .o files", ["a.c.orig"], ["build/a.o"]],
+    ["delete the .or files", ["a.c.orig", "build/a.o"], []],
+    ["delete the files that start with ~$", ["scan3.pdf"], ["~$draft.docx"]],
+    ["move the slips in with the others", ["pay/slip_may.pdf", "scan3.pdf"], ["slip_may.pdf"]],
+    ["rename scan3 to lease", ["lease.pdf"], ["scan3.pdf"]],
+  ])("%j leaves %j and not %j", async (request, there, gone) => {
+    const { has } = await inFolder(request, ordered);
+    expect([...there, ...gone].filter(has)).toEqual(there);
+  });
+});

@@ -122,7 +122,7 @@ function readable(output: string): string {
   const list = parseJson(output);
   if (!Array.isArray(list)) {
     return output
-      .replace(/(?<=^\s*[-*] )\[([ xX])\]/gm, (_, mark: string) => (mark === " " ? "OPEN:" : "DONE:"))
+      .replace(/(?<=^[ \t]*(?:[-*] )?)\[([ xX])\](?= )/gm, (_, mark: string) => (mark === " " ? "OPEN:" : "DONE:"))
       .replace(CRON_TIME, (_, minute: string, hour: string, day: string, weekdays: string) => {
         const days = [day !== "*" && `day ${day} of the month`, weekdays !== "*" && namesOf(weekdays)].filter(Boolean);
         return `at ${hour.padStart(2, "0")}:${minute.padStart(2, "0")} every ${days.join(" and ") || "day"}:`;

@@ -1,13 +1,14 @@
 // A change to the text of files. The model writes a few of their lines anew, as it would for a person, and code makes a
 // command of the difference. Asked to name the line first, it takes the first that has a word of the request.
 import { basename, extname } from "node:path";
+import { sections } from "../../../../base/text.ts";
 import { type Dialogue, DOUBTFUL, GUESS, type Plan } from "../dialogue.ts";
 import { envFileFor } from "../look/scope.ts";
 import type { Survey } from "../look/survey.ts";
 import { hasWord, wordsOf } from "../look/words.ts";
 import { onlyAdds } from "../meaning.ts";
 import { editingText, FENCE, retryText } from "../prompt.ts";
-import { flawOfEdit, lackIn } from "../trial/edits.ts";
+import { blankLeft, flawOfEdit, lackIn } from "../trial/edits.ts";
 import { appendCommand, editCommand, type LineEdit, lineCommand, word } from "./commands.ts";
 import { excerptOf, type Line, wholeOf } from "./excerpt.ts";
 import { marking } from "./marks.ts";
@@ -15,6 +16,7 @@ import { askForCommand, pipelineFrom } from "./pipeline.ts";
 import { holdersMeant, replacing } from "./replace.ts";
 import { replacementShown, VERSION, versionSwapped } from "./replacement.ts";
 import { type Change, changesIn, editsOf } from "./rewrite.ts";
+import { rowsNamed } from "./tables.ts";
 
 const REWRITE = /^```.*\n([\s\S]*?)^```/m;
 const TRIES = 2;
@@ -39,7 +41,10 @@ export async function edit(paths: readonly string[], dialogue: Dialogue, copy?: 
   const filter = files.length > 1 || copy ? undefined : pipelineFrom([path], "Change", dialogue);
   const rewrite = String.raw`"${FENCE}\n" ([^\n\x60] [^\n]* "\n"){0,${lines.length + SPARE_LINES}} "${FENCE}"`;
   let grammar = filter ? `${filter.grammar} | ${rewrite}` : `root ::= ${rewrite}`;
-  let asked = editingText(name, lines.map(({ text }) => text).join("\n"), dialogue.wording);
+  let asked = sections(
+    copy ? rowsNamed(dialogue) : "",
+    editingText(name, lines.map(({ text }) => text).join("\n"), dialogue.wording),
+  );
   // It is the copy that is added, and its lines are to change.
   const ofLines = copy ? { request: dialogue.request, words: dialogue.words, goal: "", wording: "" } : dialogue;
   for (let tries = 1; ; tries++) {
@@ -54,7 +59,9 @@ export async function edit(paths: readonly string[], dialogue: Dialogue, copy?: 
     const isOfAll = others > (changes.length > 0 ? 1 : 0);
     const problem = isOfAll
       ? "Use a command for that."
-      : (flawOfEdit(changes, dialogue) ?? (tries === 1 ? lackIn(changes, dialogue) : undefined));
+      : (flawOfEdit(changes, dialogue) ??
+        (copy && blankLeft(lines, changes)) ??
+        (tries === 1 ? lackIn(changes, dialogue) : undefined));
     if (!problem && dialogue.sureness < DOUBTFUL) return { problem: GUESS };
     const env = !problem && !copy && [...editsOf(changes).keys()].map((one) => envFileFor(one, dialogue)).find(Boolean);
     if (env) return inVariables(env, changes, dialogue);

@@ -18,7 +18,7 @@ export function marking(wordings: readonly string[], lines: readonly Line[]): Ch
   const says = (pattern: RegExp): boolean => wordings.some((wording) => pattern.test(wording));
   const marked = (text: string, ending: string): string => {
     const sign = SLASHES.test(ending) ? "//" : (OTHER_SIGNS[ending] ?? "#");
-    if (wordings.some(ticksOff)) return text.replace(/^(\s*[-*]) \[ \]/, "$1 [x]");
+    if (wordings.some(ticksOff)) return text.replace(/^(\s*(?:[-*] )?)\[ \]/, "$1[x]");
     if (says(SWITCHES)) return switched(text, !says(/^disable|\boff\b/i));
     if (UNFIT.test(ending)) return text;
     // Prose stays a comment.

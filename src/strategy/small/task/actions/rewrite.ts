@@ -16,7 +16,8 @@ export interface Change {
 type Asked = Pick<Dialogue, "goal" | "request" | "words" | "wording">;
 
 /** A place in a form, which waits to be filled in. */
-const BLANK = /\[[A-Z][A-Z_ ]+\](?!\()|<[A-Z][A-Z_ ]+>|\{\{ ?\w+ ?\}\}|\b(?:TB[ACD]|XXX+)\b|___+/;
+export const BLANK =
+  /\[[A-Z][A-Z_ ]+\](?!\()|<[A-Z][A-Z_ ]+>|\{\{ ?\w+ ?\}\}|(?<![$\w}\\])\{[a-z_]+\}|\b(?:TB[ACD]|XXX+)\b|___+/;
 
 /** The changes that the request accounts for, and how many others there are. */
 export async function changesIn(

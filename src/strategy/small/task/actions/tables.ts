@@ -8,7 +8,7 @@ import { QUERY_TOOL } from "../../../calls.ts";
 import type { Dialogue } from "../dialogue.ts";
 import { isSpareCopy } from "../look/bearing.ts";
 import { groupOf, TABLE } from "../look/survey.ts";
-import { hasWord, wordsIn } from "../look/words.ts";
+import { hasWord, wordsIn, wordsOf } from "../look/words.ts";
 
 /** The table that the model has chosen, and the others that the goal may need. */
 export interface Tables {
@@ -25,6 +25,7 @@ export type Query = { path: string; sql: string; with?: string[]; limit?: number
 const NO_PART = /(?<![a-z])(?:copy|old|bak|backup|orig\w*|all)(?![a-z])|\(\d\)/i;
 const MOST_VALUES = 6;
 const MOST_RIVALS = 3;
+const MOST_ROWS_NAMED = 2;
 
 export async function tablesFor(path: string, dialogue: Dialogue): Promise<Tables | string> {
   const { survey, request } = dialogue;
@@ -161,6 +162,17 @@ export function describe(path: string, table: Table, dialogue: Dialogue, shown =
     `${tableNameOf(path)}: ${table.columns.map(columnName).join(", ")}`,
     ...lines.filter((line) => !coaching.place.holdsSecret(line)),
   ].join("\n");
+}
+
+/** The row of a table that alone has a name which the request gives, under its header. A form may be filled in from it. */
+export function rowsNamed({ survey, request, coaching }: Dialogue): string {
+  const words = wordsOf(request);
+  const rows = [...survey.texts].flatMap(([path, { text }]) => {
+    const [header, ...lines] = TABLE.test(path) && !isSpareCopy(path, survey.paths) ? text.split(/\r?\n/) : [];
+    const named = lines.filter((line) => hasWord(String(line.match(/\p{Lu}\p{Ll}+/gu)), words));
+    return named.length === 1 && !coaching.place.holdsSecret(String(named)) ? `${path}:\n${header}\n${named[0]}` : [];
+  });
+  return rows.slice(0, MOST_ROWS_NAMED).join("\n");
 }
 
 /** A line for each column that has values with a word of the request. */

@@ -1,4 +1,5 @@
-// What a phrase says of files beside their names, as tests of `find`: their age, size and mode.
+// What a phrase says of files beside the words of their names, as tests of `find`: their age, size and mode, and how their names start or end.
+import { quoted } from "../../../../shell/quoting.ts";
 import { minutesIn } from "../../conditions.ts";
 
 const TOUCHED = "(?:(?:last )?(?:modif|chang|edit|touch|updat|download|creat|add)\\w* )?";
@@ -24,6 +25,10 @@ const ATTRIBUTES: readonly [RegExp, (found: RegExpExecArray) => string][] = [
   [/\b(?:empty|(?:zero|0)[- ]bytes?)\b/i, () => "-empty"],
   [/\b(?:not|non|isn'?t|aren'?t)[- ]executable\b/i, () => "! -perm -u+x"],
   [/\bexecutable\b/i, () => "-perm -u+x"],
+  [
+    /\b(?:(?:that|which|whose names?) )?(start|begin|end)(?:s|n?ing)? (?:with|in) ["']?([^\s"'\\*?[]+)["']?$/i,
+    ([, where = "", text = ""]) => `-name ${quoted(/end/i.test(where) ? `*${text}` : `${text}*`)}`,
+  ],
   [/\bhidden\b/i, () => "-name '.*'"],
 ];
 

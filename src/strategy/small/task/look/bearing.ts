@@ -14,7 +14,8 @@ interface Files {
 /** A longer request has words in common with any file. */
 export const LONGEST_SEARCH = 200;
 /** What a program or an editor has left beside the real file. */
-export const LEFTOVER = /(?:\.(?:te?mp|bak|orig|old|swp|part|crdownload|aux|bbl|blg|toc|fls|DS_Store)|~|Thumbs\.db)$/;
+export const LEFTOVER =
+  /(?:\.(?:te?mp|bak|orig|rej|old|swp|part|crdownload|aux|bbl|blg|toc|fls|DS_Store)|~|Thumbs\.db)$/;
 /** With those that have been rotated. */
 export const LOG = /\.log\b/;
 export const ENV_TEMPLATE = /\.env\.(?:example|sample|template|dist)$/;
@@ -53,7 +54,7 @@ export function bearingOn(
       /\.[ct]sv$/i.test(path) && searched.length > 0 ? (texts.get(path)?.text.split("\n", 1) ?? []) : [];
     const ofName = wordsIn(`${path} ${topicOf(path)} ${columns}`, words);
     const ofText = wordsIn(texts.get(path)?.text ?? "", searched).filter((one) => !ofName.includes(one));
-    return { path, ofName, ofText, together: inOneLine(texts.get(path)?.text ?? "", ofText) };
+    return { path, ofName, ofText, together: inOneLine(texts.get(path)?.text ?? "", ofText, request) };
   });
   const worth = worthAmong(found.map(({ ofName, ofText }) => [...ofName, ...ofText]));
   const ranked = found
@@ -87,10 +88,15 @@ export function bearingOn(
 }
 
 /** The most of the words that one line has, if that is several. Words that stand together are likelier to be what is meant. */
-function inOneLine(text: string, words: readonly Word[]): Word[] {
+function inOneLine(text: string, words: readonly Word[], request: string): Word[] {
   const found = words.length > 1 ? text.split("\n").map((line) => wordsIn(line, words)) : [];
   const [most = []] = highest(found, ({ length }) => length);
-  return most.length > 1 ? most : [];
+  if (most.length < 2) return [];
+  // Where the request quotes the line, they count thrice.
+  const parts = request.toLowerCase().split(/[ ,]+/);
+  const runs = parts.slice(2).map((_, at) => parts.slice(at, at + 3).join(" "));
+  const quoted = runs.find((run) => wordsIn(run, most).length > 1 && text.toLowerCase().includes(run));
+  return [...most, ...wordsIn(quoted ?? "", most), ...wordsIn(quoted ?? "", most)];
 }
 
 /** The file of which this one is a copy, by a name such as "lease (1).pdf". */

@@ -61,9 +61,10 @@ const LOOSE_TYPES: Record<string, readonly string[]> = {
   config: ["conf", "cfg", "ini", "toml", "yaml", "yml", "json", "env"],
 };
 const FILLER =
-  /^(?:the|a|an|all|every|each|any|my|our|of|in|inside|under|from|for|by|too|this|that|which|are|is|whole|entire|current|here|just|only|files?|filenames?|names?|ones?|folders?|director(?:y|ies)|dir|everywhere|recursively|everything|anything|subfolders|including)$/;
+  /^(?:the|a|an|all|every|each|any|my|our|of|in|inside|under|from|for|by|too|this|that|those|these|weird|odd|which|are|is|whole|entire|current|here|just|only|files?|filenames?|names?|ones?|folders?|director(?:y|ies)|dir|everywhere|recursively|everything|anything|subfolders|including)$/;
 const SPARING = /,? \(?(?:but not|but keep|except(?: for)?|excluding|other than|apart from|not counting|without) /i;
-const CUT_SHORT = /\b(?:half[- ](?:finished|done|downloaded)|(?:aborted|failed|broken|interrupted)(?= downloads))/i;
+const CUT_SHORT =
+  /\b(?:(?:half|partially|partly)[- ](?:finished|done|downloaded)|(?:aborted|failed|broken|interrupted)(?= downloads))/i;
 /** In "the 2021 bills and receipts", the year is said of both. */
 const SHARED_YEAR = /\b((?:19|20)\d\d) ([a-z]+) and (?=[a-z]+(?: files)?$)/i;
 const TOKEN = /"[^"]+"|'[^']+'|[^\s,()]+/g;
@@ -181,6 +182,9 @@ function clueFor(token: string, { isAlone, isPlace, isChange }: Use, survey: Sur
   )
     return { names: [`${literal(token)}.*`] };
   if (/^[\w.-]*\*[\w.*()-]*$/.test(token)) return { names: [token] };
+  // An ending is never a part of a longer one, as .o is of .orig.
+  if (/^\.\w+$/.test(token) && !paths.some((path) => basename(path).toLowerCase() === lower))
+    return { endings: [lower.slice(1)] };
 
   // These may be said of a file's age or size as well as be in its name.
   if (isChange && /^(?:old|new|big|large|small|recent)$/.test(lower) && !isPlace) return undefined;

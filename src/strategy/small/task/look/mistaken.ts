@@ -1,5 +1,5 @@
 // The file that is meant, where the model has plainly chosen another. It goes by names, and code has read the texts.
-import { basename } from "node:path";
+import { basename, extname } from "node:path";
 import type { Kind } from "../choice.ts";
 import type { Dialogue } from "../dialogue.ts";
 import { asksHowMany, asksWhyFailed, savesApart, setsValue, ticksOff } from "../meaning.ts";
@@ -12,7 +12,7 @@ import { hasWord, highest, wordsIn, wordsOf } from "./words.ts";
 type Rule = (chosen: string, dialogue: Dialogue) => string | false | undefined;
 
 const FOR_CHANGES: readonly Rule[] = [scriptList, checklist, whereSet, fullerTable];
-const FOR_QUESTIONS: readonly Rule[] = [logOfFailure, whereCounted, fullerTable];
+const FOR_QUESTIONS: readonly Rule[] = [logOfFailure, listOfThings, whereCounted, fullerTable];
 
 export function insteadOf(chosen: string, kind: Kind | undefined, dialogue: Dialogue): string | undefined {
   const rules = kind !== "Change" ? FOR_QUESTIONS : savesApart(dialogue.goal) ? [] : FOR_CHANGES;
@@ -27,7 +27,7 @@ function scriptList(_chosen: string, { survey, goal }: Dialogue): string | false
 
 function checklist(chosen: string, { survey, goal, words }: Dialogue): string | false | undefined {
   const hasItem = (path: string): boolean =>
-    hasWord(String(survey.texts.get(path)?.text.match(/^\s*[-*] \[ \].*/gm) ?? ""), words);
+    hasWord(String(survey.texts.get(path)?.text.match(/^\s*(?:[-*] )?\[ \].*/gm) ?? ""), words);
   return ticksOff(goal) && !hasItem(chosen) && !hasWord(chosen, words) && [...survey.texts.keys()].find(hasItem);
 }
 
@@ -66,6 +66,15 @@ function fullerTable(chosen: string, { survey, words, brief, isShort, seen }: Di
 
 function logOfFailure(chosen: string, { survey, goal, seen }: Dialogue): string | false | undefined {
   return asksWhyFailed(goal) && !LOG.test(chosen) && survey.likely.find((path) => LOG.test(path) && !seen.has(path));
+}
+
+/** A table is called as the things that are to be counted, and the chosen text is not. */
+function listOfThings(chosen: string, { survey, goal, request, seen }: Dialogue): string | false | undefined {
+  const [, things = ""] = /^how many (\w+)/i.exec(goal) ?? [];
+  const isCalled = (path: string): boolean => basename(path, extname(path)).toLowerCase() === things.toLowerCase();
+  const isOneText = survey.texts.has(chosen) && !TABLE.test(chosen) && !LOG.test(chosen) && !isCalled(chosen);
+  const isNamed = hasWord(basename(chosen), wordsOf(`${request} ${goal}`));
+  return isOneText && !isNamed && survey.paths.find((path) => TABLE.test(path) && isCalled(path) && !seen.has(path));
 }
 
 /** What is counted recurs. Where the chosen file has no such word on two lines, a log or a table that has is meant. */

@@ -1,16 +1,19 @@
 // Which files a goal is about. The model chooses one by its name. Code has read them, and knows which others bear on
 // the goal as much, and which of a pattern's files do not.
 import { basename, dirname, extname, join } from "node:path";
+import { escapeRegExp } from "../../../../base/text.ts";
 import { glob, word } from "../actions/commands.ts";
 import type { Kind } from "../choice.ts";
 import type { Dialogue } from "../dialogue.ts";
 import { aggregates, endPicked, isForAll, picksOne } from "../meaning.ts";
-import { ENV_TEMPLATE, isSpareCopy } from "./bearing.ts";
+import { ENV_TEMPLATE, isSpareCopy, LOG } from "./bearing.ts";
 import { insteadOf } from "./mistaken.ts";
 import { groupOf, type Survey, TABLE } from "./survey.ts";
-import { highest, wordsIn } from "./words.ts";
+import { hasWord, highest, wordsIn } from "./words.ts";
 
 const MOST_NAMED = 3;
+/** Of the best score. Above this, the model's choice is as often right as the best file. */
+const FAR_LESS = 0.7;
 /** So many lines of one shape are records, which are for a command to go through. */
 const MANY_LINES = 15;
 /** It cannot count by eye, so for a count fewer lines that start with a figure or a date are records too. */
@@ -38,7 +41,10 @@ function patternOf([first = "", ...others]: readonly string[]): string {
 
 /** The file that a step goes on with: it says "its" or "in it", or no other file has more of its words. */
 export function subjectOf({ before: { it }, survey, goal, words }: Dialogue): string | undefined {
-  if (!it || survey.paths.some((path) => path !== it && goal.includes(basename(path)))) return undefined;
+  const isNamed = (path: string): boolean =>
+    goal.includes(basename(path)) ||
+    new RegExp(`\\b(?:of|in|to|from) the ${escapeRegExp(basename(path, extname(path)))}(?![\\w ])`, "i").test(goal);
+  if (!it || survey.paths.some((path) => path !== it && isNamed(path))) return undefined;
   const countOf = (path: string): number => wordsIn(`${path}\n${survey.texts.get(path)?.text}`, words).length;
   const isBest =
     survey.texts.has(it) &&
@@ -60,13 +66,7 @@ export function scopeOf(chosen: string, kind: Kind | undefined, dialogue: Dialog
   const other = insteadOf(chosen, kind, dialogue);
   if (other) return [other];
   if (!isGroup && (!texts.has(chosen) || dialogue.request.includes(basename(chosen)))) return [chosen];
-  if (
-    best &&
-    !seen.has(best) &&
-    (groups.get(chosen) ?? [chosen]).every((path) => scoreOf(path) === 0) &&
-    (isSpareCopy(chosen, survey.paths, brief) || (kind !== "Count" && !TABLE.test(chosen) && !picksOne(goal)))
-  )
-    return scopeOf(best, kind, dialogue);
+  if (best && !seen.has(best) && isOutdone(chosen, best, kind, dialogue)) return scopeOf(best, kind, dialogue);
   if (
     !isGroup &&
     (TABLE.test(chosen) || (kind === "Change" && !isForAll(`${brief} ${goal}`) && !/^(?:bump|upgrade)\b/i.test(goal)))
@@ -102,6 +102,27 @@ export function scopeOf(chosen: string, kind: Kind | undefined, dialogue: Dialog
   const shapeOf = (path: string): string =>
     path.endsWith(".log") || isRecords(path, dialogue) ? startOf(texts.get(path)?.text ?? "") : "";
   return bearing.filter((path) => !shapeOf(path) || !shapeOf(lead) || shapeOf(path) === shapeOf(lead));
+}
+
+/** The model goes by names. Where the chosen one has no word of the goal, a text that bears far more on it is likelier. */
+function isOutdone(
+  chosen: string,
+  best: string,
+  kind: Kind | undefined,
+  { survey, goal, brief, words, isShort }: Dialogue,
+): boolean {
+  const { groups, scores, paths } = survey;
+  const own = Math.max(...(groups.get(chosen) ?? [chosen]).map((path) => scores.get(path) ?? 0));
+  if (own === 0 && isSpareCopy(chosen, paths, brief)) return true;
+  // What is to be counted or picked may be called anything in its file.
+  if (kind === "Count" || picksOne(goal) || (TABLE.test(chosen) && !TABLE.test(best))) return false;
+  if (own === 0 && !TABLE.test(chosen)) return true;
+  const isNamed =
+    hasWord(chosen, words) || brief.toLowerCase().includes(basename(chosen, extname(chosen)).toLowerCase());
+  const countOf = (path: string): number => wordsIn(`${path}\n${survey.texts.get(path)?.text}`, words).length;
+  // The same words score higher in a name, which the model has seen for itself.
+  if (hasWord(best, words) && countOf(best) <= countOf(chosen)) return false;
+  return isShort && !isNamed && !groups.has(chosen) && !LOG.test(best) && own <= (scores.get(best) ?? 0) * FAR_LESS;
 }
 
 /** The file of secrets for which a template stands, as the model can see only the template. */

@@ -16,7 +16,7 @@ const OTHER_WORDS =
   /\b(?:how many|count|what'?s?|which|show|list|tell|me|is|are|there|do|i|we|have|has|been|still|already|yet|to do|to-?dos?(?!\.)|tasks?|items?|things?|(?:check)?box(?:es)?|(?:check|(?<=to-?do ))list|stuff|lines|on|out|off|across|in total)\b|\?/gi;
 const ORDER =
   /^(remove|delete|drop|clear|clean up|copy|move|save|put) (.+?)(?: (?:to|into|in) (?:an? )?(?:new )?(?:file )?(?:called |named )?(?<!(?:remove|delete|drop|clear|clean up) .*)([\w./-]+\.(?:md|txt)))?$/i;
-const BOX = /^\s*[-*] \[[ xX]\]/m;
+const BOX = /^\s*(?:[-*] )?\[[ xX]\] /m;
 
 export function checklistQuestion({ said, dialogue }: Asked): Pending | undefined {
   // A name that several items have says whose they are.
@@ -76,6 +76,6 @@ function onItems(
     const paths = files
       ? ((await pathsFrom(files.search, dialogue)) ?? []).filter((path) => lists.includes(path))
       : usual;
-    return paths.length > 0 ? planFor(`'^ *[-*] \\[${state === OPEN ? " " : "[xX]"}\\]'`, paths.sort()) : undefined;
+    return paths.length > 0 ? planFor(`'^ *([-*] )?\\[${state === OPEN ? " " : "[xX]"}\\]'`, paths.sort()) : undefined;
   };
 }

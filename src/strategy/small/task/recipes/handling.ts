@@ -47,6 +47,7 @@ export const HANDLING: readonly Recipe[] = [
   toName,
   renameFolder,
   toFolder,
+  toOthers,
   changeMode,
   gzip,
 ];
@@ -106,8 +107,12 @@ function empty({ said, dialogue }: Asked): Pending | undefined {
 function toName({ said, subject, dialogue }: Asked): Pending | undefined {
   const [, verb = "", phrase = "", to = ""] =
     TRANSFER.exec(said.replace(BESIDE, "").replace(HERE, "").replace(COPY_OF, "copy ")) ?? [];
-  // A note keeps its ending where the new name gives none.
-  const isStem = /^rename .* (?:note|post|page) to [\w-]+$/i.test(said);
+  // A file keeps its ending where the new name gives none.
+  const isCalledSo = dialogue.survey.paths.some((path) => extname(path) && basename(path, extname(path)) === phrase);
+  const isStem =
+    /^rename .* to [\w-]+$/i.test(said) &&
+    (/ (?:note|post|page)$/i.test(phrase) ||
+      (isCalledSo && subject === "files" && !folderNamed(phrase, dialogue.survey)));
   const [, name = isStem ? to : undefined] = NEW_FILE.exec(to) ?? [];
   const meant = name && !/put/i.test(verb) ? filesMeant(phrase, dialogue) : undefined;
   if (!name || (!meant?.isExact && !isStem && subject === "text")) return undefined;
@@ -164,6 +169,22 @@ function toFolder({ said, subject, dialogue }: Asked): Pending | undefined {
       return { change, operands: paths };
     })
   );
+}
+
+/** Loose files join those like them, or those in a folder that is named. */
+function toOthers({ said, subject, dialogue }: Asked): Pending | undefined {
+  const [, verb, phrase = "", others = ""] =
+    /^(move|put) (.+?) (?:in )?with (?:the |my )?(.+?)(?: stuff| documents| docs| files)?$/i.exec(said) ?? [];
+  const named = folderNamed(others.replace(/^other /i, ""), dialogue.survey);
+  if (named) return toFolder({ said: `${verb} ${phrase} into "${named}" folder`, subject, dialogue });
+  const meant = /^(?:others|other ones|rest)$/i.test(others) ? filesMeant(`all ${phrase}`, dialogue) : undefined;
+  return onFiles(meant, dialogue, (_, paths) => {
+    const loose = paths.filter((path) => !path.includes("/"));
+    const [target, ...more] = new Set(paths.filter((path) => path.includes("/")).map(dirname));
+    if (!target || more.length > 0 || loose.length === 0 || loose.some((path) => exists(join(target, path), dialogue)))
+      return undefined;
+    return `mv ${operands(loose, dialogue)} ${word(`${target}/`)}`;
+  });
 }
 
 /** The folder that files are to go to. One that is not there must be called a folder, as any word may follow "to". */

@@ -94,14 +94,8 @@ const VERBS =
 /** Each costs a command. */
 const MOST_LISTS = 24;
 
-export function lacking({ said, subject, dialogue }: Asked): Pending | undefined {
-  if (
-    !DENIES.test(said) ||
-    subject === "system" ||
-    isAboutGit(said.replace(/^who\b/i, "")) ||
-    TIME.test(said) ||
-    !dialogue.survey.complete
-  )
+export function lacking({ said, dialogue }: Asked): Pending | undefined {
+  if (!DENIES.test(said) || isAboutGit(said.replace(/^who\b/i, "")) || TIME.test(said) || !dialogue.survey.complete)
     return undefined;
   const words = wordsOf(said);
   const sides = sidesOf(dialogue);
@@ -226,7 +220,10 @@ function columnsOf(path: string, { survey }: Dialogue): List[] {
     const areKeys =
       rows.length > 2 && cells.size === rows.length && ![...cells].some((cell) => /^[\d.]{0,3}$/.test(cell));
     const command = `awk -F ${signOf(sign)} 'NR > 1 { print $${at + 1} }' ${word(path)} | tr -d '\\r'`;
-    return areKeys ? { paths: [path], name: path, kind, command, whole: path } : [];
+    // Elsewhere, people go by their first names.
+    const arePeople = [...cells].every((cell) => /^\p{Lu}\p{Ll}+ \p{Lu}/u.test(cell));
+    const commands = areKeys ? [command, ...(arePeople ? [`${command} | cut -d ' ' -f 1`] : [])] : [];
+    return commands.map((one) => ({ paths: [path], name: path, kind, command: one, whole: path }));
   });
 }
 

@@ -40,7 +40,7 @@ const APPEND = new RegExp(
   "i",
 );
 const IGNORE =
-  /^(?:(?:git ?)ignore (.+)|(?:add|put) (.+) (?:to|in) (?:the |my )?\.?gitignore(?: file)?|make (?:sure )?git ignores? (.+?)(?: from now on)?)$/i;
+  /^(?:(?:git ?)ignore (.+)|(?:add|put) (.+) (?:to|in) (?:the |my )?\.?gitignore(?: file)?|(?:make (?:sure )?|have |tell )git (?:to )?ignores? (.+?)(?: from now on)?)$/i;
 
 export const LINES: readonly Recipe[] = [sort, dedupe, dropBlanks, merge, saveFinds, create, append, ignore];
 
@@ -209,7 +209,11 @@ function ignore({ said, dialogue }: Asked): Pending | undefined {
     const removed = /^(?:it|them|those|that)$/i.test(name)
       ? [...new Set(before.removed?.map((one) => basename(one)))]
       : [];
-    const folder = removed.length === 1 ? removed[0] : folderNamed(phrase, survey);
+    const filled =
+      /^(?:it|them)$/i.test(name) && !earlier && before.them.every((one) => dirname(one) === before.folder)
+        ? before.folder
+        : undefined;
+    const folder = removed.length === 1 ? removed[0] : (filled ?? folderNamed(phrase, survey));
     if (earlier || folder) return earlier ?? `${folder}/`;
     if (/^\.?\w+$/.test(name) && /files$/i.test(phrase) && !survey.paths.some((path) => basename(path) === name))
       return `*.${name.replace(".", "")}`;

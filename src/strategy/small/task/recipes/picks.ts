@@ -1,6 +1,6 @@
 // Files that are picked by holding them against others: the largest or newest, those with the same content, and those
 // that nothing mentions or goes with. A small model gets the sorting wrong, and cannot compare one set with another at all.
-import { basename, extname } from "node:path";
+import { basename, dirname, extname } from "node:path";
 import { findSkips, grepSkips, type Tools } from "../actions/commands.ts";
 import type { Dialogue } from "../dialogue.ts";
 
@@ -13,7 +13,7 @@ export interface Picked {
 }
 
 const SUPERLATIVE =
-  /\b(?:(?:top )?(\d+) )?(largest|biggest|heaviest|smallest|longest|shortest|newest|latest|oldest|most recent(?:ly)?|(?:most|least) (?:space|room|lines|words))\b(?: (\d+)\b)?/i;
+  /\b(?:(?:top )?(\d+) )?(largest|biggest|heaviest|smallest|longest|wordiest|shortest|newest|latest|oldest|most recent(?:ly)?|(?:most|least) (?:space|room|lines|words))\b(?: (\d+)\b)?/i;
 const MEASURE =
   /\b(?:by (?:size|date|lines|words|(?:word|line) count)|(?:tak|us|eat|hogg?)(?:e?s|e|ing)?(?: up)?|modified|changed|edited)\b/gi;
 const ASCENDING = /small|short|old|least/i;
@@ -37,7 +37,7 @@ export function ranking(phrase: string, tools: Tools): Picked | undefined {
   const [found, before, pick = "", after] = SUPERLATIVE.exec(phrase) ?? [];
   if (!found) return undefined;
   const isByDate = /new|old|recent|late/i.test(pick);
-  const unit = /\bwords?\b/i.test(phrase) ? "w" : /long|short|lines/i.test(pick) ? "l" : "c";
+  const unit = /\bword(?:s|iest)?\b/i.test(phrase) ? "w" : /long|short|lines/i.test(pick) ? "l" : "c";
   const dates = tools === "BSD" ? "stat -f '%Sm %N' -t '%F %T' {} +" : "stat -c '%.19y %n' {} +";
   const measured = isByDate ? dates : `wc -${unit} {} + | grep -v '^ *[0-9]* total$'`;
   const order = `${ASCENDING.test(pick) ? "" : "r"}${isByDate ? "" : "n"}`;
@@ -78,8 +78,13 @@ function unused(rest: string, { survey, coaching }: Dialogue): Picked | undefine
   const others = survey.paths.filter((path) => !survey.texts.has(path) && extname(path));
   const hasEndings = others.some((path) => texts.some((text) => text.includes(basename(path))));
   const skips = grepSkips(survey.notOwn, coaching.tools);
-  const test = `name=\${file##*/}; grep -rqIF${skips} --exclude='*.log' --exclude="$name" -e "${hasEndings ? "$name" : `\${name%.*}`}" .`;
-  const shown = (search: string): string => `${search} | while IFS= read -r file; do ${test} || echo "$file"; done`;
+  // Code is imported without it.
+  const isOfCode = (search: string): boolean =>
+    survey.paths.some((path) => /\.(?:[jt]sx?|py|vue)$/.test(path) && search.startsWith(`find ${dirname(path)} `));
+  const test = (search: string): string =>
+    `name=\${file##*/}; grep -rqIF${skips} --exclude='*.log' --exclude="$name" -e "${hasEndings && !isOfCode(search) ? "$name" : `\${name%.*}`}" .`;
+  const shown = (search: string): string =>
+    `${search} | while IFS= read -r file; do ${test(search)} || echo "$file"; done`;
   // Nothing mentions a program's entry point or a README either, so only pictures and the like are changed.
   const names = (search: string): string => `${shown(search)} | grep -iE '[.](png|jpe?g|gif|svg|webp)$'`;
   return { rest, shown, names };

@@ -36,6 +36,8 @@ export interface Meant {
 }
 
 export const DELETE = "(?:delete|remove|erase|get rid of|wipe|nuke|trash|bin|purge|rm)";
+/** These are only ever in a folder of built things. */
+const COMPILED = /\.(?:o|class|pyc)$/;
 /** So many names still fit on a command line. */
 const MOST_FILES = 1000;
 
@@ -65,7 +67,10 @@ export function filesMeant(phrase: string, dialogue: Dialogue, { target = "", de
   return {
     isExact: files.isExact,
     async paths(): Promise<string[] | undefined> {
-      const all = (await pathsFrom(pick ? pick.names(files.search) : files.search, dialogue))?.filter(isMeant) ?? [];
+      const found = (await pathsFrom(pick ? pick.names(files.search) : files.search, dialogue)) ?? [];
+      const all = found.filter(
+        found.every((path) => COMPILED.test(path) && phrase.includes(extname(path))) ? Boolean : isMeant,
+      );
       const paths =
         pick || all.length < 2 ? all : files.isOne ? titled(all, phrase, dialogue.request) : withoutLists(all, phrase);
       return paths.length > 0 && paths.length <= MOST_FILES ? paths.sort() : undefined;

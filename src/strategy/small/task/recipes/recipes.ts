@@ -75,7 +75,7 @@ export function recipeFor(
   const { brief, survey, coaching } = dialogue;
   if (!coaching.levers.recipes || survey.paths.length === 0 || brief.length > LONGEST_GOAL) return undefined;
   // The survey knows only this folder.
-  if (/(?<![\w.:/])(?:~|\.\.|\/\w)/.test(brief)) return undefined;
+  if (/(?<![\w.:/])(?:~(?!\$)|\.\.|\/\w)/.test(brief)) return undefined;
   const wordings = new Set([...(isEnglish(brief, goal) ? [brief] : []), goal, withoutRemark(goal)]);
   const fitting = [...wordings].flatMap((wording) => {
     const said = withQuotes(spelt(wording.replace(ASIDES, "").replace(DEEP, "$1 everywhere$2"), dialogue), dialogue);
@@ -97,7 +97,7 @@ export function recipeFor(
 
 /** An order to make something, without the sentence that leads up to it. For any other, that may say which files are meant. */
 function withoutRemark(goal: string): string {
-  return goal.replace(/^[^.]+\. (?=(?:make|create) an? [\w -]*(?:folder|directory)\b)/i, "");
+  return goal.replace(/^[^.]+(?:\.|, so) (?=(?:make|create) an? [\w -]*(?:folder|directory)\b)/i, "");
 }
 
 /** A word that is in a file's name or in quotes is as the user meant it. */

@@ -1,7 +1,8 @@
 // What can be said against the lines that the model has written anew, worded for the model.
 import { escapeRegExp } from "../../../../base/text.ts";
 import { parseJson } from "../../../../core/schema.ts";
-import { type Change, editsOf } from "../actions/rewrite.ts";
+import type { Line } from "../actions/excerpt.ts";
+import { BLANK, type Change, editsOf } from "../actions/rewrite.ts";
 import type { Dialogue } from "../dialogue.ts";
 import { type Survey, TABLE } from "../look/survey.ts";
 import { hasWord, wordsOf } from "../look/words.ts";
@@ -26,6 +27,14 @@ export function lackIn(changes: readonly Change[], { goal, survey }: Dialogue): 
   const entries = knownBefore(changes, survey).match(/^\s*[-*] .*/gm) ?? [];
   const isLeftOut = hasWord(entries.join("\n"), wordsOf(owner)) && !hasWord(added, wordsOf(owner));
   return isLeftOut ? `The new line must have ${owner}.` : undefined;
+}
+
+/** The copy of a form still has a blank. */
+export function blankLeft(lines: readonly Line[], changes: readonly Change[]): string | undefined {
+  const after = lines.flatMap((line) => changes.find((change) => change.line === line)?.text ?? line.text);
+  const [blank] = BLANK.exec(after.join("\n")) ?? [];
+  const isForm = changes.some(({ line }) => BLANK.test(line.text));
+  return isForm && blank ? `${blank} is not filled in.` : undefined;
 }
 
 function wrongKind(changes: readonly Change[], { wording, goal }: Dialogue): string | false {

@@ -24,9 +24,9 @@ export function meantAmong(
   { target, deletes }: { target?: string; deletes: boolean },
   dialogue: Dialogue,
 ): string[] {
-  const { goal, brief, understood, turn } = dialogue;
+  const { goal, brief, meant, understood, turn } = dialogue;
   if (!understood) return [...given];
-  const said = `${brief} ${goal}`;
+  const said = `${brief} ${meant}`;
   const words = wordsOf(said.replace(TARGET, "")).filter(({ pattern }) => !pattern.test(target ?? ""));
   const all = given.length <= MOST_JUDGED && !maySpare(said) ? withoutStrays(given, words, said) : given;
   const isOfCopies = deletes && /\b(?:(?:the|second|extra) cop(?:y|ies)|duplicates?|dupes)\b/i.test(said);
