@@ -4,7 +4,7 @@ const ORDER =
   "(?:add(?! up)|append|archive|back up|bump|calculate|change|clean|clear|combine|commit|compress|compute|convert|copy|correct|" +
   "chmod|comment out|create|decompress|dedupe|delete|disable|discard|drop|enable|empty|export|extract|fill in|fix|get rid of|gitignore|" +
   "gunzip|gzip|(?:have|tell) git|increase|insert|install|join|lower|lowercase|mail|make|mark|merge|move|pack|plot|push|put|raise|reduce|remove|rename|" +
-  "replace|restore|revert|run|save|send|set|sort|stage|stash|stop|strip|switch(?! to it)|tag|tar|throw away|tick|truncate|turn|" +
+  "replace|restore|revert|run|save|send|set|show(?= \\d+ \\w+ per page)|sort|stage|stash|stop|strip|switch(?! to it)|tag|tar|throw away|tick|truncate|turn|" +
   "uncomment|undo|unpack|unstage|unzip|update|upgrade|wipe|write|zip)";
 /** After a joining word it is no verb in "and zip files" or "and empty folders". */
 const NEXT_ORDER = `${ORDER}(?= (?!(?:files|folders|directories|lines|ones)\\b)|\\.?$)`;
@@ -12,7 +12,7 @@ const NEXT_ORDER = `${ORDER}(?= (?!(?:files|folders|directories|lines|ones)\\b)|
 const ANY_ORDER =
   "(?!(?:is|was|are|were|does|did|has|if|wh\\w+|how|that|all|both|keep|leave|call|name|switch|check|in|of|to|for|not|with|without|unless|except|only|also|\\w+ing)\\b)[a-z]+ (?:it|them|its|their)\\b";
 const QUESTION =
-  "(?:what'?s?|which|who|whose|where|when|why|how|count|list|show|tell me|give me|find|look up|check(?! (?:off|out|in)\\b)|compare|any(?:thing)?|(?:is|are) (?:there|the|my|it|we)|does|did|do (?:i|we))\\b";
+  "(?:what'?s?|which|who|whose|where|when|why|how|count|list|show(?! \\d+ \\w+ per page)|tell me|give me|find|look up|check(?! (?:off|out|in)\\b)|compare|any(?:thing)?|(?:is|are) (?:there|the|my|it|we)|does|did|do (?:i|we))\\b";
 const NEXT_STEP = new RegExp(
   `(?:(?:[,;?]|(?<![./])\\.) (?:and )?| and )(?:then |after that,? |(?=(?:in (?:it|the copy|the new \\w+),? )?${NEXT_ORDER}|(?<=and )${ANY_ORDER}|(?:tell|show) me ))|(?<!\\b(?:older|newer|bigger|larger|smaller|more|less)) then `,
   "i",
@@ -42,6 +42,8 @@ const FOUND =
   /\b(?:its|their|his|her)\b|\b(?:(?<!\b(?:is|was) )it|he|she|they|that (?:one|\w+(?=\W*$)))\b|(?<!\b(?:is|are|was|were) )\bthere\b(?! (?:is|are|was|were))/i;
 /** A place for what follows is made best together with it. */
 const MAKES_PLACE = /^(?:create|make) an? (?:\S+ ){0,2}(?:file|folder|directory)\b(?!.* from )/i;
+const KEEPS_LINKS =
+  /(?<=^(?:rename|move) .*),? (?:without breaking|(?:but|and) don'?t break) (?:anything|(?:the |any )?(?:links|imports))\W*$/i;
 const MAKES_BRANCH = /^(?:create|make) an? (?:\S+ ){0,2}branch\b(?!.*switch)/i;
 const QUOTE = /(?<!\w)(?:"[^"]*"|'[^']*')(?!\w)/g;
 /** Signs that part a request in any language. */
@@ -115,7 +117,7 @@ function asSentence(step: string): string {
 }
 
 export function stepsIn(goal: string): string[] {
-  const clauses = clausesOf(goal);
+  const clauses = clausesOf(goal.replace(KEEPS_LINKS, " and update the links"));
   if (!clauses.some(({ text }) => IS_ORDER.test(text))) return questionsIn(goal);
   const steps: string[] = [];
   for (const [at, { text, joint }] of clauses.entries()) {

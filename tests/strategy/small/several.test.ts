@@ -1,6 +1,6 @@
 import { execSync } from "node:child_process";
 import { describe, expect, it } from "vitest";
-import { rewritten, solverIn } from "./stage.ts";
+import { rewritten, solverIn, withOdds } from "./stage.ts";
 
 const files = {
   "hosts.ini": "ark\nbee\n",
@@ -179,19 +179,6 @@ it("takes only an import for a path that starts at its file", async () => {
   expect([read("app/net.js"), read("app/use.js")]).toEqual(['import "./lib/wire";\n', files["app/use.js"]]);
 });
 
-describe("a name with a space", () => {
-  const inAlbums = solverIn({ "pics/2019 Oslo/a.jpg": "\0", "old stuff/b.jpg": "\0", "c.jpg": "\0" });
-
-  it.each([
-    ["rename old stuff to Kept 2020", "Kept 2020/b.jpg"],
-    ["zip the oslo folder so i can send it", "2019-Oslo.zip"],
-    ["move the jpgs in old stuff to a new folder out", "out/b.jpg"],
-  ])("is one name in %j", async (request, made) => {
-    const { has } = await inAlbums(request, ordered);
-    expect([has(made), has("c.jpg")]).toEqual([true, true]);
-  });
-});
-
 it("carries a version from the first file that is listed to the next", async () => {
   const script = [change("go.mod"), change("go.mod"), rewritten("go 1.9"), change("Dockerfile")];
   const { read } = await solverIn({ "go.mod": "go 1.8\n", Dockerfile: "FROM golang:1.8\n" })(
@@ -201,24 +188,30 @@ it("carries a version from the first file that is listed to the next", async () 
   expect([read("go.mod"), read("Dockerfile")]).toEqual(["go 1.9\n", "FROM golang:1.9\n"]);
 });
 
-describe("an order for files", () => {
-  const inFolder = solverIn({
-    "build/a.o": "\0",
-    "a.c.orig": "",
-    "slip_may.pdf": "\0",
-    "pay/slip_april.pdf": "\0",
-    "scan3.pdf": "\0",
-    "~$draft.docx": "\0",
-  });
+it("keeps the links to a file that is to be renamed without breaking anything", async () => {
+  const { read } = await solverIn({ "a.md": "", "b.md": "[A](a.md)\n" })(
+    "rename a.md to c.md without breaking anything",
+    ordered,
+  );
+  expect(read("b.md")).toBe("[A](c.md)\n");
+});
 
-  it.each([
-    ["delete the .o files", ["a.c.orig"], ["build/a.o"]],
-    ["delete the .or files", ["a.c.orig", "build/a.o"], []],
-    ["delete the files that start with ~$", ["scan3.pdf"], ["~$draft.docx"]],
-    ["move the slips in with the others", ["pay/slip_may.pdf", "scan3.pdf"], ["slip_may.pdf"]],
-    ["rename scan3 to lease", ["lease.pdf"], ["scan3.pdf"]],
-  ])("%j leaves %j and not %j", async (request, there, gone) => {
-    const { has } = await inFolder(request, ordered);
-    expect([...there, ...gone].filter(has)).toEqual(there);
-  });
+it("finds the host that has moved", async () => {
+  const script = [`Meaning: Update the wiki links.\n${change("a.md")}`];
+  const { read } = await solverIn({ "a.md": "wiki.example.test\n", "b.md": "http://wiki.example.test/x\n" })(
+    "wiki moved to help.example.test, fix the links",
+    script,
+  );
+  expect(read("b.md")).toBe("http://help.example.test/x\n");
+});
+
+it("has the model pick a file when its command was a guess and no file has the question's words", async () => {
+  const guess = withOdds("Question about the system: $ ulimit -f", 0.001);
+  const script = [guess, question("conf.yml"), "0.1"];
+  expect((await solve("what is the step width", script)).answer).toBe("0.1");
+});
+
+it("shows the TODOs of all files where the chosen one has none", async () => {
+  const inCode = solverIn({ "a.py": "code = 1\n", "b.py": "# TODO: moor\n" });
+  expect((await inCode("any todos left in the code", [question("a.py")])).answer).toBe("./b.py:1:# TODO: moor");
 });

@@ -36,7 +36,7 @@ import { asksHowMany, countsText, isAboutOwnThings, marksText, mayBeNumber } fro
 import { requestText, retryText } from "./prompt.ts";
 import type { Pending } from "./recipes/recipe.ts";
 import { recipeFor } from "./recipes/recipes.ts";
-import { fileAfter } from "./setback.ts";
+import { fileAfter, isLookedUp } from "./setback.ts";
 
 /** Where a task stands. */
 export interface Standing {
@@ -127,8 +127,14 @@ export class Chooser {
     const { goal, understood } = dialogue;
     const command = failed.action === "command" ? failed.command : undefined;
     const isFirst = this.#now.problems === 1;
-    // The subject that the model gave may have ruled out a recipe, and has now proved wrong.
-    const mayFit = isFirst && failed.action !== "recipe" && understood && !this.#now.revised && this.#isSelfContained;
+    // The subject that the model gave may have ruled out a recipe. For a change that stands, as lines and files go by the same verbs.
+    const mayFit =
+      isFirst &&
+      failed.kind !== "Change" &&
+      failed.action !== "recipe" &&
+      understood &&
+      !this.#now.revised &&
+      this.#isSelfContained;
     const plan = mayFit && failed.kind && (await recipeFor(goal, failed.kind, undefined, dialogue)?.());
     if (plan && failed.kind) return chosenByCode({ kind: failed.kind, action: "recipe", plan });
     const isLost = !!writer && failed.action !== "recipe" && dialogue.isShort && dialogue.sureness < DOUBTFUL;
@@ -139,6 +145,10 @@ export class Chooser {
     const detour =
       command && failed.kind && isFirst && !this.#now.revised && detourFrom(command, failed.kind, goal, dialogue);
     if (detour && failed.kind) return this.#kept(await this.#take(detour, failed.kind, usual));
+    // No file has the question's words, but the model may know which one has the answer.
+    const isUnread = dialogue.seen.size === 0 && dialogue.survey.texts.size > 0 && dialogue.coaching.levers.actions;
+    if (problem === GUESS && failed.kind === "Question" && isUnread && isLookedUp(goal))
+      return this.#kept(await this.#take({ to: "files" }, failed.kind, usual));
     // Told to mend a guess, it writes the same with better odds.
     if (problem === GUESS) return undefined;
     // Having failed to answer a question, it would start to change things.

@@ -21,6 +21,9 @@ export const asksWhy: Test = says(/\bwhy\b/i);
 export const asksWhyFailed: Test = says(
   /^(?=.*\bwhy\b|.*\bwent wrong).*\b(?:wrong|fail|crash|die|dead|stop|down\b|br[eo]a?k|exit|abort)/i,
 );
+export const asksForError: Test = says(
+  /^what(?:'?s| is| was) the (?:actual |exact |real )?(?:exception|traceback|error)\b/i,
+);
 export const asksForSum: Test = says(/\b(?:total|sum|add up|al(?:l )?together|how much|combined)\b/i);
 /** Its answer comes from all lines together. */
 export const aggregates: Test = says(
@@ -49,7 +52,7 @@ export const asksWhichHave: Test = says(
   /^which \w+s (?:have|need|use|mention|contain|include)(?! (?:no|the (?:most|least|best|\w+est))\b)/i,
 );
 export const asksWhichLack: Test = says(
-  /^(?:which|who|what (?!is|was|has|does)\w+s|(?:(?:is|are) there )?any)\b.*(?:\b(?:no|not|without|missing|lacks?|never)\b|(?:is|are|do|does|did|has|have)n'?t\b) ?\w/i,
+  /^(?:which|who|what (?!is|was|has|does)\w+s|(?:is|are) there an?|(?:(?:is|are) there )?any)\b.*(?:\b(?:no|not|without|missing|lacks?|never)\b|(?:is|are|do|does|did|has|have)n'?t\b) ?\w/i,
 );
 /** That a line has the word does not settle it, as with `sold: no`. */
 export const picksAmongFinds: Test = says(
@@ -57,7 +60,7 @@ export const picksAmongFinds: Test = says(
 );
 /** The answer is in no file, and comes only from holding some against others. */
 export const compares: Test = says(
-  /\b(?:missing (?:from|in)|that \w+ (?:is|are) missing|(?:i|we) (?:do not|don'?t) (?:\w+ )?have|non-?existent|compare|against|never (?:\w+ )?(?:used|called|imported|required)|(?:not|n'?t) in (?:the |my )?\w+ file|(?:not|n'?t) (?:exist|(?:used|listed|mention(?:ed)?|document(?:ed)?)\b)|(?:no|without) (?:\w+ )?(?:tests?|files?)\b)/i,
+  /\b(?:missing (?:from|in)|that \w+ (?:is|are) missing|(?:i|we) (?:do not|don'?t) (?:\w+ )?have|non-?existent|compare|against|never (?:\w+ )?(?:used|called|imported|required)|(?:not|n'?t) in (?:the |my )?\w+ file|(?:not|n'?t) (?:exist|(?:used|using|listed|mention(?:ed)?|document(?:ed)?)\b)|(?:no|without) (?:\w+ )?(?:tests?|files?)\b)/i,
 );
 /** The lines that a search finds are the answer as they stand. */
 export const asksForFinds: Test = says(

@@ -73,11 +73,15 @@ function afterQuery({ failed }: Setback, dialogue: Dialogue): Next | false {
   return !!path && { choice: reading(path), guess: true };
 }
 
-/** The unread texts that have this share of the question's words. None where its answer must be worked out. */
+/** Some text may state the answer, which need not be worked out. */
+export function isLookedUp(goal: string): boolean {
+  return !(aggregates(goal.replace(SPAN, "")) || asksForSum(goal) || isAboutFileFacts(goal));
+}
+
+/** The unread texts that have this share of the question's words. */
 function textsWith(share: number, { survey, seen, goal, understood }: Dialogue): string[] {
   const words = wordsOf(goal);
-  const isReckoned = aggregates(goal.replace(SPAN, "")) || asksForSum(goal) || isAboutFileFacts(goal);
-  if (!understood || isReckoned || words.length === 0) return [];
+  if (!understood || !isLookedUp(goal) || words.length === 0) return [];
   return [...survey.texts]
     .filter(([path, { text }]) => !seen.has(path) && wordsIn(`${path}\n${text}`, words).length >= words.length * share)
     .map(([path]) => path);

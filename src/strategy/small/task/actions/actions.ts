@@ -125,10 +125,11 @@ function variablesIn(path: string, template: string, { words }: Dialogue): Plan 
 /** Undefined where only a command can go through the files. */
 function questionAbout(paths: readonly string[], dialogue: Dialogue): Plan | undefined {
   const { goal, words, survey } = dialogue;
-  const notes = asksForNotes(goal) && notesIn(paths, dialogue);
+  const notes = asksForNotes(goal) && (notesIn(paths, dialogue) ?? notesIn([...survey.texts.keys()], dialogue));
   if (notes) return { show: notes };
-  const isSearch = asksWhere(goal) || (paths.length > 1 && asksWhichHave(goal)) || asksForNotes(goal);
-  const places = isSearch && placesIn(dialogue);
+  const isSearch = asksWhere(goal) || (paths.length > 1 && asksWhichHave(goal));
+  // No search finds what is not there.
+  const places = isSearch && !asksWhichLack(goal) && placesIn(dialogue);
   if (places) return { show: places };
   const text = paths.map((path) => survey.texts.get(path)?.text).join("\n");
   // The model does not see what is not there, unless the text says so.

@@ -5,7 +5,7 @@ import type { Dialogue, Plan } from "../dialogue.ts";
 import { LOG } from "../look/bearing.ts";
 import { isRecords } from "../look/scope.ts";
 import { hasWord, linesWith, type Word, wordsIn } from "../look/words.ts";
-import { aggregates, asksWhy, asksWhyFailed, endPicked } from "../meaning.ts";
+import { aggregates, asksForError, asksWhy, asksWhyFailed, endPicked } from "../meaning.ts";
 import { linesCommand, readCommand, sieveCommand } from "./commands.ts";
 
 /** In characters: what is read whole in any case, and the most that is picked to be read. */
@@ -71,7 +71,7 @@ function entryPicked(path: string, { survey, words, goal }: Dialogue): string | 
 /** A log gives the reason for a failure in its own words, and the model does not see that they answer the user's. */
 function troubleIn(path: string, { survey, goal }: Dialogue): string | undefined {
   const text =
-    LOG.test(path) && asksWhyFailed(goal) && survey.scores.get(path)
+    LOG.test(path) && (asksWhyFailed(goal) || asksForError(goal)) && survey.scores.get(path)
       ? survey.texts.get(path)?.text.toLowerCase()
       : undefined;
   const signs = TROUBLE.filter((sign) => text?.includes(sign));

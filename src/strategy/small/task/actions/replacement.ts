@@ -26,12 +26,19 @@ const CORRECTS = /\b(?:fix|correct|typo|mis+pel|spel)/i;
 
 /** The two texts, where the user has spelt both out and means every place. */
 export function replacementFor(dialogue: Dialogue): Replacement | undefined {
-  return speltOut(dialogue) ?? oneForAnother(dialogue) ?? misspelt(dialogue) ?? oneNotAnother(dialogue);
+  return (
+    speltOut(dialogue) ??
+    oneForAnother(dialogue) ??
+    movedHost(dialogue) ??
+    misspelt(dialogue) ??
+    oneNotAnother(dialogue)
+  );
 }
 
 /** The two texts of an edit that is meant for every place: of a misspelling, a name in code, or an address that has changed. */
 export function replacementShown(changes: readonly Change[], { brief, goal }: Dialogue): Replacement | undefined {
-  const texts = valueSwapped(changes, brief, /spel/i.test(brief) ? /\p{L}+/gu : VALUE) ?? wordSwapped(changes, brief);
+  const values = valueSwapped(changes, brief, /spel/i.test(brief) ? /\p{L}+/gu : VALUE);
+  const texts = values ?? wordSwapped(changes, brief);
   if (!texts || maySpare(brief)) return undefined;
   const isUnplaced = !/\b(?:in|on|instead|call|use)\b/i.test(brief);
   // A word that the user has typed may be right elsewhere, as a person's name is.
@@ -39,7 +46,11 @@ export function replacementShown(changes: readonly Change[], { brief, goal }: Di
   const isRenaming = [texts.old, texts.new].every(
     (text) => /^\w+(?:[a-z][A-Z]|_)\w+$/.test(text) && brief.includes(text),
   );
-  return isForAll(`${brief} ${goal}`) || (isUnplaced && (isSlip || isRenaming)) ? texts : undefined;
+  // "Too" and "both" may be said of a common word in one place.
+  const isEverywhere = values
+    ? isForAll(`${brief} ${goal}`)
+    : /\b(?:all|everywhere|wherever|throughout)\b/i.test(brief);
+  return isEverywhere || (isUnplaced && (isSlip || isRenaming)) ? texts : undefined;
 }
 
 export function versionSwapped(changes: readonly Change[], brief: string): Replacement | undefined {
@@ -83,6 +94,16 @@ function oneForAnother({ brief, goal, survey }: Dialogue): Replacement | undefin
     others.length + more.length === 0;
   const isInOrder = !/\binstead of\b/i.test(brief) === brief.indexOf(old ?? "") < brief.indexOf(changed ?? "");
   return old && changed && isMeant && isInOrder ? { old, new: changed } : undefined;
+}
+
+/** The request gives only the new host. The old one is of the same domain, and is called as the request calls it. */
+function movedHost({ brief, survey }: Dialogue): Replacement | undefined {
+  const [, name = "", changed = "", domain = ""] =
+    /\b(\w+) (?:has )?moved to ([\w-]+((?:\.[\w-]+){2,}))/i.exec(brief) ?? [];
+  const old = name.toLowerCase() + domain;
+  return name && [...survey.texts.values()].some(({ text }) => asWord(old).test(text))
+    ? { old, new: changed }
+    : undefined;
 }
 
 /** The request has a word as the files have it, and the model's English has the same letters in their right order. */

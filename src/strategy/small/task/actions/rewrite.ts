@@ -17,7 +17,7 @@ type Asked = Pick<Dialogue, "goal" | "request" | "words" | "wording">;
 
 /** A place in a form, which waits to be filled in. */
 export const BLANK =
-  /\[[A-Z][A-Z_ ]+\](?!\()|<[A-Z][A-Z_ ]+>|\{\{ ?\w+ ?\}\}|(?<![$\w}\\])\{[a-z_]+\}|\b(?:TB[ACD]|XXX+)\b|___+/;
+  /\[[A-Z][A-Z_ ]+\](?!\()|<[A-Z][A-Z_ ]+>|\{\{ ?\w+ ?\}\}|(?<![$\w}\\]|["'].*)\{[a-z_]+\}|\b(?:TB[ACD]|XXX+)\b|___+/;
 
 /** The changes that the request accounts for, and how many others there are. */
 export async function changesIn(

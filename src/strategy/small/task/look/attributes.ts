@@ -26,7 +26,7 @@ const ATTRIBUTES: readonly [RegExp, (found: RegExpExecArray) => string][] = [
   [/\b(?:not|non|isn'?t|aren'?t)[- ]executable\b/i, () => "! -perm -u+x"],
   [/\bexecutable\b/i, () => "-perm -u+x"],
   [
-    /\b(?:(?:that|which|whose names?) )?(start|begin|end)(?:s|n?ing)? (?:with|in) ["']?([^\s"'\\*?[]+)["']?$/i,
+    /\b(?:(?:that|which|whose names?) )?(start|begin|end(?=\w* \w+ ["']?[^\w"' ]))(?:s|n?ing)? (?:with|in) ["']?([^\s"'\\*?[]+)["']?$/i,
     ([, where = "", text = ""]) => `-name ${quoted(/end/i.test(where) ? `*${text}` : `${text}*`)}`,
   ],
   [/\bhidden\b/i, () => "-name '.*'"],

@@ -13,7 +13,7 @@ export interface Before {
   originals: string[];
   /** The one that was made last. */
   folder?: string;
-  /** The topmost folders that the last step has removed. */
+  /** The files and the topmost folders that the last step has removed. A folder ends in a slash. */
   removed?: string[];
   renamed: [old: string, changed: string][];
   /** By all steps, with those that are gone. */
@@ -43,7 +43,9 @@ export function after(before: Before, { goal, operands }: Done, old: Survey, now
   // A change of mode, or of a file that is no text, shows only in the operands.
   if (made.length + gone.length + edited.length === 0) edited.push(...operands.filter((path) => are.has(path)));
   const lost = old.folders.filter((path) => !now.folders.includes(path));
-  const removed = lost.filter((path) => !lost.includes(dirname(path)));
+  const removed = [...lost.map((path) => `${path}/`), ...(made.length === 0 ? gone : [])].filter(
+    (path) => !lost.includes(dirname(path)),
+  );
   if (made.length + gone.length + edited.length === 0) return { ...before, folder, removed };
 
   const left = operands.filter((path) => are.has(path));

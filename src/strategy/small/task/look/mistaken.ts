@@ -4,7 +4,7 @@ import type { Kind } from "../choice.ts";
 import type { Dialogue } from "../dialogue.ts";
 import { asksHowMany, asksWhyFailed, savesApart, setsValue, ticksOff } from "../meaning.ts";
 import { isNamedIn, isSpareCopy, LOG } from "./bearing.ts";
-import { datesOf } from "./described.ts";
+import { datesOf } from "./clues.ts";
 import { groupOf, TABLE } from "./survey.ts";
 import { hasWord, highest, wordsIn, wordsOf } from "./words.ts";
 

@@ -24,7 +24,11 @@ export function commit({ said, dialogue }: Asked): Pending | undefined {
   if (!message) return undefined;
   const committing = `git commit -m ${quoted(message)}`;
   const phrase = object.replace(ASIDES, " ").replace(/\s+/g, " ").trim();
-  if (/^(?:everything|(?:it )?all(?: (?:of )?(?:it|its files|(?:the |my )?files))?)$/i.test(phrase))
+  if (
+    /^(?:everything|what i(?: have|'?ve got)|(?:it )?all(?: (?:of )?(?:it|its files|(?:the |my )?files))?)$/i.test(
+      phrase,
+    )
+  )
     return () => ({ change: `git add -A && ${committing}` });
   const { before } = dialogue;
   const isOfEarlier =

@@ -89,7 +89,12 @@ function having({ said, dialogue }: Asked): Pending | undefined {
   const [, phrase = "", predicate = ""] = HAVING.exec(said) ?? [];
   const files = described(phrase, survey);
   const words = wordsOf(predicate.replace(/\b(?:no|have|yet|marked|tagged|set)\b/gi, " "));
-  if (!files || words.length !== 1 || /\b(?:most|least|\w+est|than|over|under|before|after)\b/i.test(predicate))
+  if (
+    !files ||
+    words.length !== 1 ||
+    /^ (?:in|there)\b/i.test(predicate) ||
+    /\b(?:most|least|\w+est|than|over|under|before|after)\b/i.test(predicate)
+  )
     return undefined;
   const [{ text, pattern }] = words as [(typeof words)[number]];
   return async (): Promise<Plan | undefined> => {

@@ -4,7 +4,8 @@ import { folderToMake, NAME } from "../../steps.ts";
 import { word } from "../actions/commands.ts";
 import type { Dialogue, Plan } from "../dialogue.ts";
 import { LEFTOVER } from "../look/bearing.ts";
-import { bare, described, folderNamed } from "../look/described.ts";
+import { bare } from "../look/clues.ts";
+import { described, folderNamed } from "../look/described.ts";
 import { reachesSubfolders } from "../meaning.ts";
 import {
   type Asked,
@@ -34,6 +35,8 @@ const NEW_FOLDER = new RegExp(
   "iu",
 );
 const NEW_FILE = /^(?:an? )?(?:new )?(?:file )?(?:called |named )?("[^"]+\.\w+"|'[^']+\.\w+'|[\w./-]*\.\w+)$/i;
+/** After "rename it to", these say how the name is to change. */
+const NO_NAME = /^(?:md|txt|csv|json|ya?ml|html?|jpe?g|png|pdf|[jt]sx?|py|sh|bak)$|case$/i;
 const PACK =
   /^(?:zip|tar|pack|archive|compress|bundle|put)(?: up)? (.+?)(?: up)? (?:into|to|as|in) (?:an? (?:\w+ ){0,2}(?:called|named) )?([\w./-]+\.(zip|tar\.gz|tgz|tar))$/i;
 const MODE = /^make (.+) (executable|read[- ]only)$/i;
@@ -97,10 +100,13 @@ function remove({ said, subject, dialogue }: Asked): Pending | undefined {
 function empty({ said, dialogue }: Asked): Pending | undefined {
   const [, phrase] = EMPTY.exec(said) ?? [];
   // To empty a folder is to delete what is in it.
-  if (!phrase || folderNamed(phrase, dialogue.survey)) return undefined;
-  return onFiles(filesMeant(phrase, dialogue, { destroys: true }), dialogue, (files, paths) =>
-    paths.length > 1 ? `for file in ${files}; do : > "$file"; done` : `: > ${files}`,
-  );
+  const { survey } = dialogue;
+  if (!phrase || /\beverything\b/i.test(phrase) || phrase.split(/,? and |, /).some((part) => folderNamed(part, survey)))
+    return undefined;
+  return onFiles(filesMeant(phrase, dialogue, { destroys: true }), dialogue, (files, paths) => {
+    if (!paths.every((path) => survey.texts.has(path) || path.endsWith(".log"))) return undefined;
+    return paths.length > 1 ? `for file in ${files}; do : > "$file"; done` : `: > ${files}`;
+  });
 }
 
 /** One file gets a new name, or a copy with one. */
@@ -111,6 +117,7 @@ function toName({ said, subject, dialogue }: Asked): Pending | undefined {
   const isCalledSo = dialogue.survey.paths.some((path) => extname(path) && basename(path, extname(path)) === phrase);
   const isStem =
     /^rename .* to [\w-]+$/i.test(said) &&
+    !NO_NAME.test(to) &&
     (/ (?:note|post|page)$/i.test(phrase) ||
       (isCalledSo && subject === "files" && !folderNamed(phrase, dialogue.survey)));
   const [, name = isStem ? to : undefined] = NEW_FILE.exec(to) ?? [];
@@ -141,7 +148,7 @@ function renameFolder({ said, subject, dialogue }: Asked): Pending | undefined {
     /^["']|^\S+$/.test(to) ||
     (/^[\p{Lu}\p{N}]/u.test(to) && to.split(" ").length <= 3 && !/ (?:too|now|in|if|and|as)\b/.test(to));
   const target = folder && join(dirname(folder), bare(to));
-  return folder && target && isName && !exists(target, dialogue)
+  return folder && target && isName && !NO_NAME.test(to) && !exists(target, dialogue)
     ? () => ({ change: `mv ${word(folder)} ${word(target)}` })
     : undefined;
 }
@@ -151,10 +158,12 @@ function toFolder({ said, subject, dialogue }: Asked): Pending | undefined {
     TRANSFER.exec(said.replace(FOLDER_WITH, "copy $2 to the $1 folder").replace(HERE, "").replace(/ too$/, "")) ?? [];
   const phrase = object.replace(HERE, "");
   const target = /rename/i.test(verb) ? undefined : targetIn(places.find(Boolean) ?? "", dialogue);
-  const meant = target && !/\bfolders?$/i.test(phrase) ? filesMeant(phrase, dialogue, { target }) : undefined;
+  // A bare name is the folder's own, and not a word for its files.
+  const isFolder = /\bfolders?$/i.test(phrase) || dialogue.survey.folders.includes(bare(phrase));
+  const meant = target && !isFolder ? filesMeant(phrase, dialogue, { target }) : undefined;
   if (!target || (subject === "text" && !meant?.isExact && !exists(target, dialogue))) return undefined;
   const program = /copy|back/i.test(verb) ? "cp" : "mv";
-  const isOfOneSort = !/ (?:and|or) |,/.test(phrase.replace(/\.\w+,? (?:and |or )?/g, ""));
+  const isOfOneSort = !/ (?:and|or) |,/.test(phrase.replace(/(?<![\w-])\.\w+,? (?:and |or )?/g, ""));
   return (
     meant &&
     (async (): Promise<Plan | undefined> => {

@@ -6,7 +6,8 @@ import { signOf } from "../actions/awk.ts";
 import { appendCommand, belowHeader, joinCommand, sortCommand, word, writeBackCommand } from "../actions/commands.ts";
 import type { Dialogue, Plan } from "../dialogue.ts";
 import { referredTo } from "../look/before.ts";
-import { bare, folderNamed } from "../look/described.ts";
+import { bare } from "../look/clues.ts";
+import { folderNamed } from "../look/described.ts";
 import { TABLE } from "../look/survey.ts";
 import { type Asked, exists, filesMeant, making, operands, type Pending, type Recipe } from "./recipe.ts";
 
@@ -207,13 +208,14 @@ function ignore({ said, dialogue }: Asked): Pending | undefined {
     const [, name = ""] = /^(?:the |all )?(\S+)(?: (?:files?|folder|directory))?$/i.exec(phrase) ?? [];
     const [earlier] = /^it$/i.test(name) ? (referredTo(name, before) ?? before.originals) : [];
     const removed = /^(?:it|them|those|that)$/i.test(name)
-      ? [...new Set(before.removed?.map((one) => basename(one)))]
+      ? [...new Set(before.removed?.map((one) => one.replace(/^.*\/(?=.)/, "")))]
       : [];
     const filled =
       /^(?:it|them)$/i.test(name) && !earlier && before.them.every((one) => dirname(one) === before.folder)
         ? before.folder
         : undefined;
-    const folder = removed.length === 1 ? removed[0] : (filled ?? folderNamed(phrase, survey));
+    const folder = filled ?? folderNamed(phrase, survey);
+    if (removed.length === 1) return removed[0];
     if (earlier || folder) return earlier ?? `${folder}/`;
     if (/^\.?\w+$/.test(name) && /files$/i.test(phrase) && !survey.paths.some((path) => basename(path) === name))
       return `*.${name.replace(".", "")}`;

@@ -3,7 +3,7 @@
 import { quoted } from "../../../../shell/quoting.ts";
 import { statusPattern, word } from "../actions/commands.ts";
 import { topicOf } from "../look/bearing.ts";
-import { datesOf } from "../look/described.ts";
+import { datesOf } from "../look/clues.ts";
 import { groupOf } from "../look/survey.ts";
 import { highest, wordsIn, wordsOf } from "../look/words.ts";
 import { asksHowMany } from "../meaning.ts";

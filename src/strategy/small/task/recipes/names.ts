@@ -2,7 +2,8 @@
 import { basename, dirname, extname, join } from "node:path";
 import { word } from "../actions/commands.ts";
 import type { Dialogue } from "../dialogue.ts";
-import { bare, folderNamed } from "../look/described.ts";
+import { bare } from "../look/clues.ts";
+import { folderNamed } from "../look/described.ts";
 import { groupOf, TABLE } from "../look/survey.ts";
 import { endingsIn } from "../meaning.ts";
 import { type Asked, exists, filesMeant, making, onFiles, operands, type Pending, type Recipe } from "./recipe.ts";

@@ -21,7 +21,7 @@ const SEVERAL = 5;
 export const SAME =
   /\b(?:exact(?:ly the)? |byte[- ]identical )?(?:duplicates?d?|dupes|identical|(?:exact|identical) cop(?:y|ies)|same (?:content|file))(?: (?:by|in) content)?\b/i;
 const UNUSED =
-  /\b(?:unused|unreferenced|orphaned|(?:i|we) (?:do ?n.?t|never) (?:\w+ )?use(?: anywhere| in (?:the |my )?\w+)?|(?:no \w+|nothing) (?:uses|references|mentions|links to)|(?:not|never|aren'?t|isn'?t) (?:being |gets? )?(?:used|referenced|mentioned|linked|imported)(?: (?:anywhere|(?:in|by|from) (?:the |any |my )?\w+))?)\b/i;
+  /\b(?:unused|unreferenced|orphaned|(?:i|we)(?:'?re|'?m| are| am)? (?:do ?n.?t|never|not) (?:\w+ )?us(?:e|ing)(?: anywhere| in (?:the |my )?\w+)?|(?:no \w+|nothing) (?:uses|references|mentions|links to)|(?:not|never|aren'?t|isn'?t) (?:being |gets? )?(?:used|referenced|mentioned|linked|imported)(?: (?:anywhere|(?:in|by|from) (?:the |any |my )?\w+))?)\b/i;
 
 const UNPAIRED =
   /\b(?:no|without|lacks?|missing)(?: (?:an?|any|matching|corresponding|own))* (?:\S+ files?|tests?|subtitles?)(?: of (?:their|its) own)?\b/i;

@@ -4,11 +4,12 @@ import { basename, dirname, extname, resolve } from "node:path";
 import { inspect } from "../../../../store/files.ts";
 import { glob, word } from "../actions/commands.ts";
 import type { Dialogue, Plan } from "../dialogue.ts";
-import { originalOf } from "../look/bearing.ts";
+import { LEFTOVER, originalOf } from "../look/bearing.ts";
 import { referredTo } from "../look/before.ts";
 import { described } from "../look/described.ts";
 import { groupOf } from "../look/survey.ts";
 import { hasWord, wordsOf } from "../look/words.ts";
+import { reachesSubfolders } from "../meaning.ts";
 import { pickIn } from "./picks.ts";
 
 /** What the model has said the goal is about. */
@@ -38,6 +39,8 @@ export interface Meant {
 export const DELETE = "(?:delete|remove|erase|get rid of|wipe|nuke|trash|bin|purge|rm)";
 /** These are only ever in a folder of built things. */
 const COMPILED = /\.(?:o|class|pyc)$/;
+const INSTALLED = /(?:^|\/)(?:node_modules|vendor|\.?venv|site-packages)\//;
+const FLATLY = /(?:^| )\*\.\w+$|\bin (?:this|the current) (?:folder|directory)$/i;
 /** So many names still fit on a command line. */
 const MOST_FILES = 1000;
 
@@ -62,15 +65,20 @@ export function filesMeant(phrase: string, dialogue: Dialogue, { target = "", de
   const isMeant = (path: string): boolean =>
     own.has(path) &&
     dirname(path) !== target &&
+    (basename(path) !== "__init__.py" || phrase.includes("init") || !destroys) &&
     (!/\bcopies\b/i.test(phrase) || own.has(originalOf(path) ?? path)) &&
     (!basename(path).startsWith(".") || /hidden/i.test(phrase) || isSpelt(basename(path).slice(1), phrase));
   return {
     isExact: files.isExact,
     async paths(): Promise<string[] | undefined> {
       const found = (await pathsFrom(pick ? pick.names(files.search) : files.search, dialogue)) ?? [];
-      const all = found.filter(
-        found.every((path) => COMPILED.test(path) && phrase.includes(extname(path))) ? Boolean : isMeant,
-      );
+      const areCompiled = found.every((path) => COMPILED.test(path) && phrase.includes(extname(path)));
+      const fitting = found.filter(areCompiled ? (path) => !INSTALLED.test(path) : isMeant);
+      // As in a shell, "*.txt" and "in this folder" are for the files that lie here. What a program has left is meant anywhere.
+      const loose = fitting.filter((path) => !path.includes("/"));
+      const isFlat =
+        destroys && FLATLY.test(phrase) && !reachesSubfolders(phrase) && !fitting.every((path) => LEFTOVER.test(path));
+      const all = isFlat && loose.length > 0 ? loose : fitting;
       const paths =
         pick || all.length < 2 ? all : files.isOne ? titled(all, phrase, dialogue.request) : withoutLists(all, phrase);
       return paths.length > 0 && paths.length <= MOST_FILES ? paths.sort() : undefined;

@@ -5,7 +5,7 @@ import { ageAsked } from "../../conditions.ts";
 import type { Dialogue } from "../dialogue.ts";
 import { conditionsIn } from "../look/attributes.ts";
 import { LEFTOVER, originalOf, TARGET } from "../look/bearing.ts";
-import { endingsOf } from "../look/described.ts";
+import { endingsOf } from "../look/clues.ts";
 import { envFileFor } from "../look/scope.ts";
 import { groupOf } from "../look/survey.ts";
 import { hasWord, type Word, wordsIn, wordsOf } from "../look/words.ts";
