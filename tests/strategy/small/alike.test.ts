@@ -23,7 +23,7 @@ describe("a file that is to be like the others", () => {
   });
 
   const request = "scan9 is the water bill of march 2020, name it like the others";
-  const guess = "Meaning: Rename scan9.\nChange to the files: $ mv bills/scan9.pdf bills/water.pdf";
+  const guess = "Meaning: Rename scan9.pdf to water.pdf.\nChange to the files: $ mv bills/scan9.pdf bills/water.pdf";
 
   it("is named after a look at them", async () => {
     expect((await solve(request, [guess, "2020-03-water.pdf"])).has("bills/2020-03-water.pdf")).toBe(true);

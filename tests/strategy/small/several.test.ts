@@ -215,3 +215,9 @@ it("shows the TODOs of all files where the chosen one has none", async () => {
   const inCode = solverIn({ "a.py": "code = 1\n", "b.py": "# TODO: moor\n" });
   expect((await inCode("any todos left in the code", [question("a.py")])).answer).toBe("./b.py:1:# TODO: moor");
 });
+
+it("counts in all files of a folder that is named, whichever ending the model has chosen", async () => {
+  const inCode = solverIn({ "src/a.jsx": "alert(1)\n", "src/b.jsx": "", "src/c.js": "alert(2)\n" });
+  const script = ["Count of the text in src/*.jsx", "$ cat src/*.jsx | grep alert | wc -l"];
+  expect((await inCode("how many alerts are in src", script)).answer).toBe("2");
+});

@@ -99,7 +99,7 @@ function widerThan(pattern: string, { survey, request, goal, words }: Dialogue):
   const below = survey.paths.filter((path) => top === "." || path.startsWith(join(top, "/")));
   const sought = words.filter((one) => !one.pattern.test(top));
   const hasAll = (path: string): boolean =>
-    wordsIn(survey.texts.get(path)?.text ?? "", sought).length * 2 > sought.length;
+    wordsIn(survey.texts.get(path)?.text ?? "", sought).length * 2 >= Math.max(1, sought.length);
   // The ending is the model's own choice, where the request names only the folder.
   const isOfFolder =
     new RegExp(`\\b(?:in|under) ${escapeRegExp(top)}(?![\\w.])`).test(request) && !hasWord(ending, words);

@@ -3,6 +3,7 @@ import { basename } from "node:path";
 import { nearest } from "../../../../base/near.ts";
 import { escapeRegExp } from "../../../../base/text.ts";
 import { ownHints } from "../../examples.ts";
+import { renamedAlike } from "../actions/another.ts";
 import { commandOfPlan, type Kind } from "../choice.ts";
 import type { Dialogue, Plan } from "../dialogue.ts";
 import { hasSameLetters, highest } from "../look/words.ts";
@@ -76,6 +77,8 @@ export function recipeFor(
   if (!coaching.levers.recipes || survey.paths.length === 0 || brief.length > LONGEST_GOAL) return undefined;
   // The survey knows only this folder.
   if (/(?<![\w.:/])(?:~(?!\$)|\.\.|\/\w)/.test(brief)) return undefined;
+  // The model's English would have a name that it has made up.
+  if (kind === "Change" && renamedAlike(dialogue)) return undefined;
   const wordings = new Set([...(isEnglish(brief, goal) ? [brief] : []), goal, withoutRemark(goal)]);
   const fitting = [...wordings].flatMap((wording) => {
     const said = withQuotes(spelt(wording.replace(ASIDES, "").replace(DEEP, "$1 everywhere$2"), dialogue), dialogue);
