@@ -155,6 +155,12 @@ describe("a query", () => {
     expect((await solve("how many berths of the boss are ok", script)).answer).toBe(expected);
   });
 
+  it("is for the one month that is named, and for the column that is", async () => {
+    const byMonth = solverIn({ "2020-04.csv": "bags,fee\n1,10\n", "2020-05.csv": "bags,fee\n2,30\n" });
+    const script = [question("2020-05.csv"), 'SELECT SUM(bags) FROM "2020_05"'];
+    expect((await byMonth("what is the total fee in may", script)).answer).toBe("30");
+  });
+
   it.each([
     ["what had 3 in 2020", "year = 2020 AND stock = 3", "tar"],
     ["what is out of stock", "stock < 0", "rope"],

@@ -2,9 +2,10 @@
 // writes the same query with more filters.
 import { tableNameOf } from "../../../../base/csv.ts";
 import { nearest } from "../../../../base/near.ts";
+import { escapeRegExp } from "../../../../base/text.ts";
 import type { Table } from "../../../../core/skill.ts";
 import type { Dialogue } from "../dialogue.ts";
-import { hasWord } from "../look/words.ts";
+import { hasWord, type Word } from "../look/words.ts";
 import { asksHowMany, mayBeNumber } from "../meaning.ts";
 import { columnName } from "./tables.ts";
 
@@ -19,8 +20,8 @@ const DATE_PARTS: Record<string, string> = { YEAR: "%Y", MONTH: "%m", DAY: "%d" 
 /** A test of one column for one value, which stands by itself in a `WHERE` clause. */
 const EQUALITY = /(?<= (?:WHERE|AND) )(\w+) = (?:'((?:[^']|'')*)'|(\d+))(?= AND | GROUP | ORDER | LIMIT |;|$)/g;
 
-export function mendedQuery(written: string, path: string, table: Table, { goal }: Dialogue): string {
-  const sql = withNone(withoutFilesName(forTables(written, table), path, table), goal);
+export function mendedQuery(written: string, path: string, table: Table, { goal, words }: Dialogue): string {
+  const sql = withNone(withoutFilesName(forTables(ofNamedColumn(written, table, words), table), path, table), goal);
   return withLabels(shapedFor(goal, summed(sql, table, goal)), table, goal);
 }
 
@@ -75,6 +76,19 @@ function withoutFilesName(sql: string, path: string, { columns }: Table): string
   return testsIn(sql)
     .filter(({ column, value }) => !columns.includes(column) && figures.includes(value))
     .reduce(without, sql);
+}
+
+/** It reckons with the first column of figures, though the goal names another. */
+function ofNamedColumn(sql: string, { columns, rows }: Table, words: readonly Word[]): string {
+  const [, used = ""] = /^SELECT (?:AVG|SUM)\((\w+)\) FROM/.exec(sql) ?? [];
+  const isFigure = (name: string): boolean => /^-?[\d.]+$/.test(rows[0]?.[columns.indexOf(name)] ?? "");
+  const [named, ...more] = columns.filter(
+    (name) => isFigure(name) && hasWord(name, words) && !/(?:^|_)(?:id|no|year|month)$/i.test(name),
+  );
+  const isFilter = named && new RegExp(`\\b${escapeRegExp(named)}\\b(?! IS NOT NULL)`).test(sql);
+  return used && named && more.length === 0 && !isFilter
+    ? sql.replace(`(${used})`, () => `(${columnName(named)})`)
+    : sql;
 }
 
 /** Of what has run out, the model asks for less than none. */

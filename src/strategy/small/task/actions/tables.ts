@@ -6,7 +6,7 @@ import { parseJson, recordsIn } from "../../../../core/schema.ts";
 import type { Table } from "../../../../core/skill.ts";
 import { QUERY_TOOL } from "../../../calls.ts";
 import type { Dialogue } from "../dialogue.ts";
-import { isSpareCopy } from "../look/bearing.ts";
+import { isSpareCopy, topicOf } from "../look/bearing.ts";
 import { groupOf, TABLE } from "../look/survey.ts";
 import { hasWord, wordsIn, wordsOf } from "../look/words.ts";
 
@@ -31,7 +31,9 @@ export async function tablesFor(path: string, dialogue: Dialogue): Promise<Table
   const { survey, request } = dialogue;
   const sample = await sampleOf(path, dialogue);
   if (typeof sample === "string") return sample;
-  const lacking = dialogue.words.filter(({ pattern }) => !pattern.test(`${path} ${sample.columns} ${sample.rows}`));
+  const lacking = dialogue.words.filter(
+    ({ pattern }) => !pattern.test(`${titleOf(path)} ${sample.columns} ${sample.rows}`),
+  );
   const alike = tablesLike(path, dialogue);
   const beside = [...survey.texts].filter(
     ([other, { text }]) => other !== path && !alike.includes(other) && isTable(other, text),
@@ -67,6 +69,10 @@ export async function tablesFor(path: string, dialogue: Dialogue): Promise<Table
   return { path, sample, alike, others };
 }
 
+function titleOf(path: string): string {
+  return `${path} ${topicOf(path)}`;
+}
+
 function isTable(path: string, text: string): boolean {
   return TABLE.test(path) || headOf(path, text) !== "";
 }
@@ -84,7 +90,8 @@ function tablesLike(path: string, { survey: { texts }, words, request }: Dialogu
     one !== path && groupOf(one) === groupOf(path) && headerOf(one) === headerOf(path);
   const rowOf = (one: string): string | undefined => texts.get(one)?.text.split("\n")[1];
   const isCopy = (one: string): boolean => rowOf(one) === rowOf(path) || NO_PART.test(basename(one));
-  const isSame = (one: string): boolean => wordsIn(one, words).length >= wordsIn(path, words).length && !isCopy(one);
+  const isSame = (one: string): boolean =>
+    wordsIn(titleOf(one), words).length >= wordsIn(titleOf(path), words).length && !isCopy(one);
   return request.includes(basename(path)) ? [] : [...texts.keys()].filter((one) => isLike(one) && isSame(one));
 }
 

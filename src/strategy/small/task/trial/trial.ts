@@ -35,6 +35,7 @@ export interface Trial {
 
 const MOST_PLAIN_CALLS = 7;
 const MOST_MENDINGS = 8;
+const WILD = DOUBTFUL / 40;
 /** Beside the first. */
 const MOST_OPINIONS = 3;
 /** At a lower temperature a second opinion only repeats the first, and at a higher one it is mostly noise. */
@@ -77,7 +78,9 @@ export async function tryOut(
     (reads || kind === "Change") &&
     closerTo(command, kind, dialogue);
   const better = closer && (await tryOut(closer, kind, dialogue, mendings + 1));
-  if (better && !better.futile && !better.objection) return { ...better, isMended: true };
+  // What is left of a wild guess, once its end is cut off, is still one.
+  const isRest = closer && command.startsWith(closer) && dialogue.sureness < WILD;
+  if (better && !better.futile && !better.objection) return { ...better, isMended: !isRest };
   const objection = objectionTo({ command, kind, reads }, dialogue);
   if (objection) return { ...untried, objection };
   if ((await shell.check(command)).length > 0) return { ...untried, futile: true };
