@@ -50,6 +50,7 @@ describe("an answer from a file", () => {
 
   it.each([
     ["what is the hook", "process.env.HOOK"],
+    ["what is the hook", "env.hook.example"],
     ["what does the hook do", "Meaning: What does it do?\nAnswer: It is not defined in that file."],
   ])("to %j is not %j", async (request, reply) => {
     const { status } = await solve(

@@ -227,3 +227,19 @@ it("counts in all files of a folder that is named, whichever ending the model ha
   const script = ["Count of the text in src/*.jsx", "$ cat src/*.jsx | grep alert | wc -l"];
   expect((await inCode("how many alerts are in src", script)).answer).toBe("2");
 });
+
+describe("the model's English", () => {
+  it("does not turn a move into a deletion", async () => {
+    const script = [
+      "Meaning: Remove sail.py and merge it with the others.\nChange to the files: $ rm sail.py",
+      ...ordered,
+    ];
+    expect((await solve("old now, move that sail file in among the runs", script)).has("sail.py")).toBe(true);
+  });
+
+  it("does not turn somebody's number into a count", async () => {
+    const count = "Meaning: Find the number of roofers.\nCount of the text in who.md";
+    const inNotes = solverIn({ "who.md": "Roofer: 555-33\n" });
+    expect((await inNotes("roofers number", [count, question("who.md"), "555-33"])).answer).toBe("555-33");
+  });
+});

@@ -11,6 +11,7 @@ import type { Plan } from "./dialogue.ts";
 import { isSpareCopy, LEFTOVER } from "./look/bearing.ts";
 import { type Survey, TABLE } from "./look/survey.ts";
 import { wordsOf } from "./look/words.ts";
+import { removesText } from "./meaning.ts";
 import type { Subject } from "./recipes/recipe.ts";
 
 export const LEADS = { Question: "Question about ", Count: "Count of ", Change: "Change to " };
@@ -176,6 +177,16 @@ export function stepsSaid(start: string, request: string): string | undefined {
   const [, thing = ""] = /^(?:Set|Change|Update|Reset|Schedule) ((?!.* to )[a-z' ]+)\.$/i.exec(meaning) ?? [];
   if (` ${thing.toLowerCase().replaceAll("'", "")}`.endsWith(` ${request.toLowerCase().replaceAll("'", "")}`))
     return `Meaning: What is ${thing}?`;
+  // "The roofers number" is no number of roofers.
+  if (/s number\W*$/i.test(request) && /\bnumber of\b|^how many/i.test(meaning))
+    return `Meaning: What is ${request.replace(/\W+$/, "")}?`;
+  // It may sharpen a move into a deletion, which would then seem to have been asked for.
+  const isSharpened =
+    /^(?:remove|delete)\b/i.test(meaning) &&
+    /\b(?:move|put|copy|rename) (?:the|my|his|her|their|it|them|that)\b/i.test(request) &&
+    !removesText(request) &&
+    !/\b(?:trash|bin)\b/i.test(request);
+  if (isSharpened) return `Meaning: ${request}`;
   const isMistaken = /\nChange/.test(start)
     ? onlyAsks(meaning)
     : /\n(?:Question|Count)/.test(start) && ordersChange(meaning);

@@ -3,9 +3,9 @@
 import { basename } from "node:path";
 import type { Choice } from "./choice.ts";
 import type { Dialogue } from "./dialogue.ts";
-import { LOG } from "./look/bearing.ts";
+import { LOG, topicOf } from "./look/bearing.ts";
 import { isRecords } from "./look/scope.ts";
-import { TABLE } from "./look/survey.ts";
+import { groupOf, TABLE } from "./look/survey.ts";
 import { hasWord, wordsIn, wordsOf } from "./look/words.ts";
 import { aggregates, asksForSum, asksHowMany, isAboutFileFacts, SPAN } from "./meaning.ts";
 import { NOT_SAID } from "./trial/answers.ts";
@@ -87,14 +87,20 @@ function textsWith(share: number, { survey, seen, goal, understood }: Dialogue):
     .map(([path]) => path);
 }
 
-/** Another file has as many of the goal's words as the one that it could not change, and one of them in its name. */
+/** A file of another kind has as many of the goal's words as the one that it could not change, and one of them in its name. */
 function rivalForEdit({ failed, isFirst }: Setback, { survey, seen, words, brief }: Dialogue): Next | false {
   const tried = failed.action === "open" && failed.kind === "Change" && isFirst ? [...seen] : [];
-  if (tried.length === 0 || tried.some((path) => hasWord(basename(path), wordsOf(brief)))) return false;
+  const isNamed = (path: string): boolean => hasWord(`${basename(path)} ${topicOf(path)}`, wordsOf(brief));
+  if (tried.length === 0 || tried.some((path) => isNamed(path) || TABLE.test(path))) return false;
   const countOf = (path: string): number => wordsIn(`${path}\n${survey.texts.get(path)?.text}`, words).length;
   const least = Math.max(1, ...tried.map(countOf));
   const path = survey.likely.find(
-    (one) => survey.texts.has(one) && !seen.has(one) && !LOG.test(one) && hasWord(one, words) && countOf(one) >= least,
+    (one) =>
+      survey.texts.has(one) &&
+      !tried.map(groupOf).includes(groupOf(one)) &&
+      !LOG.test(one) &&
+      hasWord(one, words) &&
+      countOf(one) >= least,
   );
   return !!path && { choice: { kind: "Change", action: "open", path, settled: true } };
 }

@@ -2,7 +2,7 @@
 import { basename, extname } from "node:path";
 import { setsValue } from "../meaning.ts";
 import type { FileText, Survey } from "./survey.ts";
-import { highest, type Word, wordsIn, wordsOf, worthAmong } from "./words.ts";
+import { type Word, wordsIn, wordsOf, worthAmong } from "./words.ts";
 
 interface Files {
   paths: readonly string[];
@@ -54,15 +54,15 @@ export function bearingOn(
       /\.[ct]sv$/i.test(path) && searched.length > 0 ? (texts.get(path)?.text.split("\n", 1) ?? []) : [];
     const ofName = wordsIn(`${path} ${topicOf(path)} ${columns}`, words);
     const ofText = wordsIn(texts.get(path)?.text ?? "", searched).filter((one) => !ofName.includes(one));
-    return { path, ofName, ofText, together: inOneLine(texts.get(path)?.text ?? "", ofText, request) };
+    return { path, ofName, ofText, quoted: quotedFrom(texts.get(path)?.text ?? "", ofText, request) };
   });
   const worth = worthAmong(found.map(({ ofName, ofText }) => [...ofName, ...ofText]));
   const ranked = found
-    .map(({ path, ofName, ofText, together }): [string, number] => {
+    .map(({ path, ofName, ofText, quoted }): [string, number] => {
       const isGiven = isNamedIn(request, path) || outside.includes(path);
       const isBeside =
         LEFTOVER.test(path) || isSpareCopy(path, paths, request) || (LOG.test(path) && setsValue(request));
-      const score = 1.5 * worth(ofName) + worth(ofText) + worth(together) / 2 + (isGiven ? 9 : 0);
+      const score = 1.5 * worth(ofName) + worth(ofText) + worth(quoted) + (isGiven ? 9 : 0);
       return [path, !isGiven && isBeside ? 0 : score];
     })
     .sort((a, b) => b[1] - a[1]);
@@ -87,16 +87,12 @@ export function bearingOn(
   };
 }
 
-/** The most of the words that one line has, if that is several. Words that stand together are likelier to be what is meant. */
-function inOneLine(text: string, words: readonly Word[], request: string): Word[] {
-  const found = words.length > 1 ? text.split("\n").map((line) => wordsIn(line, words)) : [];
-  const [most = []] = highest(found, ({ length }) => length);
-  if (most.length < 2) return [];
-  // Where the request quotes the line, they count thrice.
-  const parts = request.toLowerCase().split(/[ ,]+/);
+/** The words of a few that the request has in a row, where the text has them just so. */
+function quotedFrom(text: string, words: readonly Word[], request: string): Word[] {
+  const parts = words.length > 1 ? request.toLowerCase().split(/[ ,]+/) : [];
   const runs = parts.slice(2).map((_, at) => parts.slice(at, at + 3).join(" "));
-  const quoted = runs.find((run) => wordsIn(run, most).length > 1 && text.toLowerCase().includes(run));
-  return [...most, ...wordsIn(quoted ?? "", most), ...wordsIn(quoted ?? "", most)];
+  const lower = runs.length > 0 ? text.toLowerCase() : "";
+  return wordsIn(runs.find((run) => wordsIn(run, words).length > 1 && lower.includes(run)) ?? "", words);
 }
 
 /** The file of which this one is a copy, by a name such as "lease (1).pdf". */

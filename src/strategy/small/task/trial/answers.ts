@@ -38,8 +38,10 @@ function reference({ answer }: Reading, { goal }: Dialogue): string | false {
   );
 }
 
-/** A sentence must have some word of the text, and so must each item of a list. */
+/** A sentence must have some word of the text, and so must each item of a list. A host or an address must be there whole. */
 function madeUp({ answer, text, path }: Reading, { request, goal }: Dialogue): string | false {
+  if (/^[\w-]+(?:[.@][a-z][\w-]*)+$/.test(answer))
+    return !`${path} ${text}`.toLowerCase().includes(answer.toLowerCase()) && NOT_SAID;
   if (/^(?:yes|no)\b|\d/i.test(answer)) return false;
   const items = answer.split(/\n|, (?:and )?/);
   const isList = items.every((item) => item.trim().split(" ").length <= 2);

@@ -10,7 +10,7 @@ import { onlyAsks } from "../../steps.ts";
 import type { Kind } from "../choice.ts";
 import { type Dialogue, DOUBTFUL, type Writer } from "../dialogue.ts";
 import { hasWord, wordsIn } from "../look/words.ts";
-import { namesSought } from "../meaning.ts";
+import { isEnglish, mayBeNumber, namesSought } from "../meaning.ts";
 import { closerTo } from "./candidates.ts";
 import { objectionTo } from "./objections.ts";
 import { withRealOperands } from "./operands.ts";
@@ -111,7 +111,13 @@ async function judgeRead(untried: Trial, kind: Kind | undefined, dialogue: Dialo
     [...dialogue.survey.texts].some(
       ([path, { text }]) => command.startsWith("cat ") && !dialogue.seen.has(path) && hasWord(text, sought),
     );
-  if (Number(number) === 0 && (!isSimple || isElsewhere)) return { ...untried, objection: "That counts nothing." };
+  // It may be only the model's English that asks for a count.
+  const isOwnIdea =
+    dialogue.isShort &&
+    isEnglish(dialogue.brief, dialogue.goal) &&
+    !mayBeNumber(dialogue.brief.replace(/number$/i, ""));
+  if (Number(number) === 0 && (!isSimple || isElsewhere || isOwnIdea))
+    return { ...untried, objection: "That counts nothing." };
   return { ...untried, prints: true, result: String(Number(number)), plain: untried.plain && Number(number) !== 0 };
 }
 
