@@ -62,7 +62,7 @@ export function bearingOn(
       const isGiven = isNamedIn(request, path) || outside.includes(path);
       const isBeside =
         LEFTOVER.test(path) || isSpareCopy(path, paths, request) || (LOG.test(path) && setsValue(request));
-      const score = 1.5 * worth(ofName) + worth(ofText) + worth(quoted) + (isGiven ? 9 : 0);
+      const score = 1.5 * worth(ofName) + worth(ofText) + 2 * worth(quoted) + (isGiven ? 9 : 0);
       return [path, !isGiven && isBeside ? 0 : score];
     })
     .sort((a, b) => b[1] - a[1]);
