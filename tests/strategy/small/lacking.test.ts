@@ -46,3 +46,12 @@ describe("what one place has and another lacks", () => {
     expect((await solve(request, asked)).status).toBe("failed");
   });
 });
+
+it.each([
+  ["semicolons, a byte-order mark and empty rows", "\ufeffname;seat\n\nAda;1\nBen;2\n\nCy;3\n", "done", "Ben;2"],
+  ["a title above its header", "Crew,\nname,seat\nAda,1\nBen,2\nCy,3\n", "failed", ""],
+])("does not misread a table with %s", async (_, table, ...expected) => {
+  const inFolder = solverIn({ "crew.csv": table, "forms/ada.pdf": "\0", "forms/cy.pdf": "\0" });
+  const { status, answer } = await inFolder("who hasn't handed in a form", asked);
+  expect([status, answer]).toEqual(expected);
+});

@@ -1,30 +1,8 @@
 import { execSync } from "node:child_process";
 import { describe, expect, it } from "vitest";
-import { rewritten, solverIn, withOdds } from "./stage.ts";
+import { change, files, ordered, solve } from "./harbour.ts";
+import { rewritten, solverIn } from "./stage.ts";
 
-const files = {
-  "hosts.ini": "ark\nbee\n",
-  "proxy/pool.conf": "server ark;\nserver bee;\n",
-  "app/main.js": 'import "./net";\nimport "./net.js";\nimport "boats/net";\n',
-  "app/net.js": 'import "./wire";\n',
-  "app/wire.js": "",
-  "tool.py": "from sail import hoist\n",
-  "sail.py": "",
-  "fit.py": 'fit(rate=conf["learn_rate"])\n',
-  "conf.yml": "learn_rate: 0.1\n",
-  "runs/log_east.csv": "t,v\n1,2\n",
-  "runs/log_west.csv": "t,v\n3,4\n",
-  "docks.csv": "dock,berths,state,keeper\nNorth,12,ok,Uma\nSouth,4,ok,Bo\nWest,7,shut,Cy\n",
-  "error.log": "08:00 ERROR no route\n09:00 ERROR no route\n10:00 ERROR disk full\n  at a.js\n11:00 INFO up\n",
-  "cache/x.json": "",
-  "app/use.js": 'getRow();\nrm("./wire");\n',
-  "app/def.js": "function getRow() {}\n",
-  ".gitignore": "",
-  "notes/plum jam.txt": "Boil at 104 C.\n",
-};
-const solve = solverIn(files);
-const [change, question] = ["Change to", "Question about"].map((lead) => (path) => `${lead} the text in ${path}`);
-const ordered = Array(4).fill("Change to the files: $ false");
 const git = (script) => (cwd) =>
   execSync(
     `git init -qb main && git config user.name A && git config user.email a@example.test && git add -A && git commit -qm one && ${script}`,
@@ -120,58 +98,6 @@ describe("a value", () => {
   });
 });
 
-describe("an answer", () => {
-  it.each([
-    ["what was the last error", "10:00 ERROR disk full"],
-    ["what is the most common error", "2 ERROR no route"],
-  ])("to %j is %j", async (request, expected) => {
-    expect((await solve(request, [question("error.log")])).answer).toBe(expected);
-  });
-
-  it("to a second question has what the first has found, and a column's own figure", async () => {
-    const script = [
-      question("docks.csv"),
-      "SELECT dock FROM docks WHERE state = 'shut'",
-      question("docks.csv"),
-      "SELECT COUNT(berths) FROM docks WHERE dock = 'West'",
-    ];
-    expect((await solve("find which dock is shut and tell me how many berths it has", script)).answer).toBe("West: 7");
-  });
-
-  it("does not come from memory where a file is called as the thing is", async () => {
-    const { server } = await solve("what heat and pan for plum jam", [question("notes/plum jam.txt"), "104 C"]);
-    expect(server.requests[0].body.grammar).not.toContain("general knowledge");
-  });
-});
-
-describe("a query", () => {
-  const select = (keeper) => `SELECT berths FROM docks WHERE state = 'ok' AND keeper = '${keeper}'`;
-
-  it.each([
-    ["loses a filter that follows the row that is shown", "Bo", "16"],
-    ["keeps one that does not", "Uma", "12"],
-  ])("%s", async (_, second, expected) => {
-    const script = [question("docks.csv"), select("Uma"), select(second)];
-    expect((await solve("how many berths of the boss are ok", script)).answer).toBe(expected);
-  });
-
-  it("is for the one month that is named, and for the column that is", async () => {
-    const byMonth = solverIn({ "2020-04.csv": "bags,fee\n1,10\n", "2020-05.csv": "bags,fee\n2,30\n" });
-    const script = [question("2020-05.csv"), 'SELECT SUM(bags) FROM "2020_05"'];
-    expect((await byMonth("what is the total fee in may", script)).answer).toBe("30");
-  });
-
-  it.each([
-    ["what had 3 in 2020", "year = 2020 AND stock = 3", "tar"],
-    ["what is out of stock", "stock < 0", "rope"],
-  ])("for %j is mended from %j", async (request, where, expected) => {
-    const script = [question("store_2020.csv"), `SELECT item FROM store_2020 WHERE ${where}`];
-    expect((await solverIn({ "store_2020.csv": "item,stock\nrope,0\ntar,3\n" })(request, script)).answer).toBe(
-      expected,
-    );
-  });
-});
-
 it("renames a name in all files, where the model has done so in one", async () => {
   const script = [
     "Meaning: Change the name from getRow to readRow.\nChange to the text in app/use.js",
@@ -209,37 +135,4 @@ it("finds the host that has moved", async () => {
     script,
   );
   expect(read("b.md")).toBe("http://help.example.test/x\n");
-});
-
-it("has the model pick a file when its command was a guess and no file has the question's words", async () => {
-  const guess = withOdds("Question about the system: $ ulimit -f", 0.001);
-  const script = [guess, question("conf.yml"), "0.1"];
-  expect((await solve("what is the step width", script)).answer).toBe("0.1");
-});
-
-it("shows the TODOs of all files where the chosen one has none", async () => {
-  const inCode = solverIn({ "a.py": "code = 1\n", "b.py": "# TODO: moor\n" });
-  expect((await inCode("any todos left in the code", [question("a.py")])).answer).toBe("./b.py:1:# TODO: moor");
-});
-
-it("counts in all files of a folder that is named, whichever ending the model has chosen", async () => {
-  const inCode = solverIn({ "src/a.jsx": "alert(1)\n", "src/b.jsx": "", "src/c.js": "alert(2)\n" });
-  const script = ["Count of the text in src/*.jsx", "$ cat src/*.jsx | grep alert | wc -l"];
-  expect((await inCode("how many alerts are in src", script)).answer).toBe("2");
-});
-
-describe("the model's English", () => {
-  it("does not turn a move into a deletion", async () => {
-    const script = [
-      "Meaning: Remove sail.py and merge it with the others.\nChange to the files: $ rm sail.py",
-      ...ordered,
-    ];
-    expect((await solve("old now, move that sail file in among the runs", script)).has("sail.py")).toBe(true);
-  });
-
-  it("does not turn somebody's number into a count", async () => {
-    const count = "Meaning: Find the number of roofers.\nCount of the text in who.md";
-    const inNotes = solverIn({ "who.md": "Roofer: 555-33\n" });
-    expect((await inNotes("roofers number", [count, question("who.md"), "555-33"])).answer).toBe("555-33");
-  });
 });
