@@ -48,7 +48,13 @@ describe("what one place has and another lacks", () => {
 });
 
 it.each([
-  ["semicolons, a byte-order mark and empty rows", "\ufeffname;seat\n\nAda;1\nBen;2\n\nCy;3\n", "done", "Ben;2"],
+  [
+    "semicolons, a byte-order mark, spaces and empty rows",
+    "\ufeffname;seat\n\n Ada ;1\nBen;2\n\nCy;3\n",
+    "done",
+    "Ben;2",
+  ],
+  ["a total below its rows", "name,seat\nAda,1\nBen,2\nCy,3\nTotal,6\n", "failed", ""],
   ["a title above its header", "Crew,\nname,seat\nAda,1\nBen,2\nCy,3\n", "failed", ""],
 ])("does not misread a table with %s", async (_, table, ...expected) => {
   const inFolder = solverIn({ "crew.csv": table, "forms/ada.pdf": "\0", "forms/cy.pdf": "\0" });

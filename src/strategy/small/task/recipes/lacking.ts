@@ -69,7 +69,7 @@ export function lacking({ said, dialogue }: Asked): Pending | undefined {
   return async (): Promise<Plan | undefined> => {
     const pairs: Comparison[] = [];
     for (const list of lists) {
-      const items = [...new Set(await pathsFrom(list.command, dialogue))];
+      const items = [...new Set((await pathsFrom(list.command, dialogue))?.map((item) => item.trim()))];
       const areNames = items.some((item) => /\.[a-z]\w+$/.test(item) && !item.includes("/")) || list.kind === LINKS;
       const names = roots.map((root) => (areNames ? filesIn : namesIn)(root, dialogue));
       for (const place of [...texts, ...names, ...(OF_TEXTS.test(said) ? textBeside(list, dialogue) : [])])
@@ -131,6 +131,6 @@ function isInOrder({ list, place }: Comparison, said: string): boolean {
 
 function planOf({ list: { command, whole }, place: { test } }: Comparison, said: string): Plan {
   const shown = whole ? `grep -m 1 -wF -e "$name" ${word(whole)}` : 'echo "$name"';
-  const show = `${command} | sort -u | while IFS= read -r name; do ${test} || ${shown}; done`;
+  const show = `${command} | sort -u | while read -r name; do ${test} || ${shown}; done`;
   return asksHowMany(said) ? { show: `${show} | wc -l` } : { show, none: "There are none." };
 }

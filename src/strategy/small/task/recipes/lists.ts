@@ -110,7 +110,12 @@ function columnsOf(path: string, { survey }: Dialogue): List[] {
         .filter(Boolean)
         .map((line) => line.split(sign));
   // A title above the header, or a total below the rows, would be taken for an item.
-  if (!rows.every((row) => row.length === header.length) || header.includes("")) return [];
+  if (
+    !rows.every((row) => row.length === header.length) ||
+    header.includes("") ||
+    /^(?:total|sum)/i.test(rows.at(-1)?.[0] ?? "")
+  )
+    return [];
   return header.flatMap((kind, at) => {
     const cells = new Set(rows.map((row) => row[at] ?? ""));
     // Any text has a small number somewhere.
