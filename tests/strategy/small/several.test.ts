@@ -1,5 +1,6 @@
 import { execSync } from "node:child_process";
 import { describe, expect, it } from "vitest";
+import { flawOfEdit } from "../../../src/strategy/small/task/trial/edits.ts";
 import { change, files, ordered, solve } from "./harbour.ts";
 import { rewritten, solverIn } from "./stage.ts";
 
@@ -135,4 +136,20 @@ it("finds the host that has moved", async () => {
     script,
   );
   expect(read("b.md")).toBe("http://help.example.test/x\n");
+});
+
+it("moves no line from one file into another", () => {
+  const texts = new Map(Object.entries({ "a.md": "rope", "b.md": "tar" }).map(([path, text]) => [path, { text }]));
+  const flawOf = (a, b) =>
+    flawOfEdit(
+      [
+        ["a.md", "rope", a],
+        ["b.md", "tar", b],
+      ].map(([path, text, changed]) => ({ line: { text, places: [{ path, number: 1 }] }, text: [changed] })),
+      { survey: { texts, paths: [] }, goal: "", wording: "" },
+    );
+  expect([flawOf("long rope", "hot tar"), flawOf("long rope", "rope")]).toEqual([
+    undefined,
+    "That puts one file's line into another.",
+  ]);
 });

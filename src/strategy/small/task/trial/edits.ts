@@ -10,7 +10,7 @@ import { altersOnly } from "../meaning.ts";
 
 type Check = (changes: readonly Change[], dialogue: Dialogue) => string | false | undefined;
 
-const CHECKS: readonly Check[] = [wrongKind, brokenFormat, unwrittenValue];
+const CHECKS: readonly Check[] = [wrongKind, strayLine, brokenFormat, unwrittenValue];
 
 export function flawOfEdit(changes: readonly Change[], dialogue: Dialogue): string | undefined {
   if (changes.length === 0) return "That changes nothing.";
@@ -46,6 +46,20 @@ function wrongKind(changes: readonly Change[], { wording, goal }: Dialogue): str
     changes.every(({ line, text }) => text.includes(line.text)) &&
     "That adds a line. Change the one that is there."
   );
+}
+
+/** Shown lines of several files as one text, it may give them back in another order. */
+function strayLine(changes: readonly Change[], { survey }: Dialogue): string | false {
+  const paths = [...editsOf(changes).keys()];
+  const has = (path: string, line: string): boolean => !!survey.texts.get(path)?.text.split(/\r?\n/).includes(line);
+  const isStray = ({ line, text }: Change): boolean =>
+    text.some(
+      (one) =>
+        !hasWord(one, wordsOf(line.text)) &&
+        !has(line.places[0]?.path ?? "", one) &&
+        paths.some((path) => has(path, one)),
+    );
+  return paths.length > 1 && changes.some(isStray) && "That puts one file's line into another.";
 }
 
 function brokenFormat(changes: readonly Change[], { survey }: Dialogue): string | undefined {
