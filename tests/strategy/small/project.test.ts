@@ -55,6 +55,7 @@ const open = (path) => `Change to the text in ${path}`;
 describe("a question about a project", () => {
   it.each([
     ["how many tests are there", "2"],
+    ["where is high defined", "./lib/tide.py:2:def high():"],
     ["which functions are in tide.py", "def high():\ndef low():"],
     ["what env vars does the app use", "DEPTH\nPORT_NAME"],
     ["which keys of .env.example are missing in .env", "MAP_STYLE"],

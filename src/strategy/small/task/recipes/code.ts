@@ -2,6 +2,7 @@
 // A small model writes no pattern that finds them all, and reading, it stops at the first few.
 import { extname } from "node:path";
 import { quoted } from "../../../../shell/quoting.ts";
+import { grepSkips } from "../actions/commands.ts";
 import type { Plan } from "../dialogue.ts";
 import { described } from "../look/described.ts";
 import { asksHowMany } from "../meaning.ts";
@@ -61,4 +62,17 @@ export function inSource({ said, dialogue }: Asked): Pending | undefined {
     // A mark such as @Test has no name in its line.
     return isCount ? { show: `${show} | wc -l` } : /^\^?[#@]/.test(pattern) ? undefined : { show };
   };
+}
+
+/** A search for the name alone would bury that line among its uses. */
+export function definition({ said, dialogue: { survey, coaching } }: Asked): Pending | undefined {
+  const [, name] =
+    /^where(?:'?s| is) (?:the )?(?:function |class )?(\w+)(?:\(\)| function| class)? (?:defined|declared)$/i.exec(
+      said,
+    ) ?? [];
+  const pattern = String.raw`\b(def|function|class|fn|func|const|let|var|type|interface|struct) (\(.*\) )?${name}\b`;
+  const isThere = name && [...survey.texts.values()].some(({ text }) => new RegExp(pattern).test(text));
+  return isThere
+    ? () => ({ show: `grep -rnIE${grepSkips(survey.notOwn, coaching.tools)} ${quoted(pattern)} .` })
+    : undefined;
 }

@@ -10,7 +10,7 @@ import { hasSameLetters, highest } from "../look/words.ts";
 import { isEnglish } from "../meaning.ts";
 import { passedOver } from "../trial/coverage.ts";
 import { checklistOrder, checklistQuestion } from "./checklist.ts";
-import { inSource } from "./code.ts";
+import { definition, inSource } from "./code.ts";
 import { commit, deleteMerged, discard, tag } from "./commit.ts";
 import { convert } from "./convert.ts";
 import { FACTS } from "./facts.ts";
@@ -30,6 +30,7 @@ import { SETTING_QUESTIONS, setVariable } from "./settings.ts";
 const FOR_QUESTIONS: readonly Recipe[] = [
   ...GIT_QUESTIONS,
   inSource,
+  definition,
   ...SETTING_QUESTIONS,
   missingKeys,
   checklistQuestion,
