@@ -23,6 +23,8 @@ describe("an order for files", () => {
     "slip_may.pdf": "\0",
     "pay/slip_april.pdf": "\0",
     "scan3.pdf": "\0",
+    "a.log": "",
+    "a.log.1": "",
     "~$draft.docx": "\0",
   });
 
@@ -31,6 +33,8 @@ describe("an order for files", () => {
     ["delete the .or files", ["a.c.orig", "build/a.o"], []],
     ["delete the files that start with ~$", ["scan3.pdf"], ["~$draft.docx"]],
     ["move the slips in with the others", ["pay/slip_may.pdf", "scan3.pdf"], ["slip_may.pdf"]],
+    ["get rid of the rotated logs, keep the current one", ["a.log"], ["a.log.1"]],
+    ["make scan3.pdf ignored by git", [".gitignore", "scan3.pdf"], []],
     ["rename scan3 to lease", ["lease.pdf"], ["scan3.pdf"]],
   ])("%j leaves %j and not %j", async (request, there, gone) => {
     const { has } = await inFolder(request, ordered);

@@ -82,7 +82,7 @@ export const picksOne: Test = says(
   /\b(?:last|latest|first|newest|oldest|largest|biggest|smallest|longest|shortest|recent)\b/i,
 );
 /** General knowledge cannot answer it. */
-export const isAboutOwnThings: Test = says(/\b(?:my|our|we|us|here|this)\b/i);
+export const isAboutOwnThings: Test = says(/\b(?:my|our|we|us|here|this|the (?:project|repo))\b/i);
 /** The machine cannot answer it. */
 export const isAboutProject: Test = says(
   /^(?!.*\binstalled)(?:.*\b(?:project|repo\w*|app|need|requir|target|pinned|minimum|support)|.*\b(?:we|this)\b(?! (?:machine|computer|system|box|server)))/i,

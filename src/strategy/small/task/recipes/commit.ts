@@ -83,6 +83,9 @@ export function deleteMerged({ said, dialogue: { survey } }: Asked): Pending | u
 
 /** After a step on a file, the model takes "it" for that file. */
 export function tag({ said, dialogue: { survey } }: Asked): Pending | undefined {
-  const [, name] = /^tag (?:(?:it|that|this|(?:the|that|this) commit) )?(?:as )?(v?\d[\w.-]*)$/i.exec(said) ?? [];
+  const [, name] =
+    /^tag (?:(?:it|that|this|(?:the|that|this) commit) )?(?:as )?(v?\d[\w.-]*|(?<=(?:commit|as) )\w+[.-][\w.-]+)$/i.exec(
+      said,
+    ) ?? [];
   return name && survey.branches.length > 0 ? () => ({ change: `git tag ${name}` }) : undefined;
 }

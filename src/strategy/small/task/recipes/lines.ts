@@ -41,7 +41,7 @@ const APPEND = new RegExp(
   "i",
 );
 const IGNORE =
-  /^(?:(?:git ?)ignore (.+)|(?:add|put) (.+) (?:to|in) (?:the |my )?\.?gitignore(?: file)?|(?:make (?:sure )?|have |tell )git (?:to )?ignores? (.+?)(?: from now on)?)$/i;
+  /^(?:(?:git ?)ignore (.+)|(?:add|put) (.+) (?:to|in) (?:the |my )?\.?gitignore(?: file)?|(?:make (?:sure )?|have |tell )git (?:to )?ignores? (.+?)(?: from now on)?|make (.+) ignored by git)$/i;
 
 export const LINES: readonly Recipe[] = [sort, dedupe, dropBlanks, merge, saveFinds, create, append, ignore];
 

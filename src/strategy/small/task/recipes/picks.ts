@@ -24,7 +24,7 @@ const UNUSED =
   /\b(?:unused|unreferenced|orphaned|(?:i|we)(?:'?re|'?m| are| am)? (?:do ?n.?t|never|not) (?:\w+ )?us(?:e|ing)(?: anywhere| in (?:the |my )?\w+)?|(?:no \w+|nothing) (?:uses|references|mentions|links to)|(?:not|never|aren'?t|isn'?t) (?:being |gets? )?(?:used|referenced|mentioned|linked|imported)(?: (?:anywhere|(?:in|by|from) (?:the |any |my )?\w+))?)\b/i;
 
 const UNPAIRED =
-  /\b(?:no|without|lacks?|missing)(?: (?:an?|any|matching|corresponding|own))* (?:\S+ files?|tests?|subtitles?)(?: of (?:their|its) own)?\b/i;
+  /\b(?:no|without|lacks?|missing)(?: (?:an?|any|matching|corresponding|own))* (?:\S+ files?|tests?|specs?|subtitles?)(?: of (?:their|its) own)?\b/i;
 
 export function pickIn(phrase: string, dialogue: Dialogue): Picked | undefined {
   if (SAME.test(phrase)) return duplicates(phrase.replace(SAME, "files"));
@@ -66,7 +66,7 @@ function duplicates(rest: string): Picked {
 function unpaired(rest: string, { survey }: Dialogue): Picked {
   const test = `name=\${file##*/}; find . -type f${findSkips(survey.notOwn)} -name "*\${name%.*}[._-]*" ! -name "$name" | grep -q .`;
   const shown = (search: string): string =>
-    `${search} ! -iname '*test*' ! -name '__*' | while IFS= read -r file; do ${test} || echo "$file"; done`;
+    `${search} ! -iname '*test*' ! -iname '*[._]spec.*' ! -name '__*' | while IFS= read -r file; do ${test} || echo "$file"; done`;
   return { rest, shown, names: () => "false" };
 }
 

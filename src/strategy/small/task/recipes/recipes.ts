@@ -58,7 +58,7 @@ const FOR_CHANGES: readonly Recipe[] = [
   ...SERIES,
 ];
 const ASIDES =
-  /^please |,? (?:please|pls)\W*$|(?<=^(?:pack|zip|tar|copy|merge|combine) .*),? (?:but |and )?keep(?:ing)? the originals?\.?$|(?<=^(?:pack|zip|tar|copy|back ?up) .*) (?:so (?:that )?i can|before i) .*|[.?!]$/gi;
+  /^please |,? (?:please|pls)\W*$|(?<=^(?:pack|zip|tar|copy|merge|combine) .*),? (?:but |and )?keep(?:ing)? the originals?\.?$|(?<=^(?:pack|zip|tar|copy|back ?up) .*) (?:so (?:that )?i can|before i) .*|(?<=\brotated (?:\w+ )?logs),? (?:but )?(?:keep|leave) the (?:current|live|active) (?:one|log)s?\.?$|[.?!]$/gi;
 const DEEP = /^(\w+ .+?)( (?:to|into) .+), (?:from|including|also in) (?:the )?sub(?:folders|directories)(?: too)?$/i;
 /** The longer words that recipes go by, which people mistype. */
 const KEYWORDS =
