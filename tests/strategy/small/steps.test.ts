@@ -82,3 +82,7 @@ it("a question with an order on its answer is more than a question", () => {
   const goals = ["check if a and b are the same", "check if a and b are the same and if so delete b"];
   expect(goals.map(onlyAsks)).toEqual([true, false]);
 });
+
+it("a number to show per page is a setting", () => {
+  expect(["show 12 posts per page", "show 12 posts"].map(onlyAsks)).toEqual([false, true]);
+});
