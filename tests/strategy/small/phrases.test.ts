@@ -71,8 +71,3 @@ it("deletes each file of a name, and then ignores that name", async () => {
   const { has, read } = await solve("delete all the Thumbs.db files and have git ignore them", ordered);
   expect([has("Thumbs.db"), has("pics/Thumbs.db"), read(".gitignore")]).toEqual([false, false, "Thumbs.db\n"]);
 });
-
-it("keeps the path that the model's English has lost", async () => {
-  const script = ["Meaning: Move the pdfs to a new folder.\nChange to the files: $ false"];
-  expect((await solverIn({ "a.pdf": "\0" })("sposta i pdf in posta/2020", script)).has("posta/2020/a.pdf")).toBe(true);
-});

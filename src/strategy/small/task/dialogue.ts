@@ -180,11 +180,7 @@ export class Dialogue {
   }
 
   /** Takes the plain English for the whole request, or for one step. Its words may lead to other files. */
-  turnTo(said: string, part: "whole" | "step"): void {
-    // The model's English may have only "a folder" for the one path that the request gives.
-    const [path, ...more] = this.request.match(/\b[\w-]+\/[\w/-]+\b(?!\.)/g) ?? [];
-    const isLost = part === "whole" && path && more.length === 0 && !said.includes(path);
-    const goal = isLost ? said.replace(/(?<= (?:to|into) )an? (?:new )?(?:folder|directory)(?=\.$)/, () => path) : said;
+  turnTo(goal: string, part: "whole" | "step"): void {
     [this.goal, this.brief, this.understood] = [goal, part === "step" ? goal : this.request, true];
     if (part === "step") [this.isDiverted, this.isGuessing] = [false, false];
     this.seen.clear();
