@@ -3,7 +3,7 @@
 import { basename } from "node:path";
 import type { Choice } from "./choice.ts";
 import type { Dialogue } from "./dialogue.ts";
-import { LOG, topicOf } from "./look/bearing.ts";
+import { countIn, LOG, topicOf } from "./look/bearing.ts";
 import { isRecords } from "./look/scope.ts";
 import { groupOf, TABLE } from "./look/survey.ts";
 import { hasWord, wordsIn, wordsOf } from "./look/words.ts";
@@ -92,7 +92,7 @@ function rivalForEdit({ failed, isFirst }: Setback, { survey, seen, words, brief
   const tried = failed.action === "open" && failed.kind === "Change" && isFirst ? [...seen] : [];
   const isNamed = (path: string): boolean => hasWord(`${basename(path)} ${topicOf(path)}`, wordsOf(brief));
   if (tried.length === 0 || tried.some((path) => isNamed(path) || TABLE.test(path))) return false;
-  const countOf = (path: string): number => wordsIn(`${path}\n${survey.texts.get(path)?.text}`, words).length;
+  const countOf = (path: string): number => countIn(path, words, survey);
   const least = Math.max(1, ...tried.map(countOf));
   const path = survey.likely.find(
     (one) =>

@@ -61,6 +61,7 @@ function nameSaid(phrase: string, { survey }: Dialogue): string | undefined {
 export function renamedAlike(dialogue: Dialogue): Planning | undefined {
   const { survey, wording, before } = dialogue;
   const [, object = ""] = NAMED_ALIKE.exec(wording) ?? [];
+  if (!object) return undefined;
   const isIt = /^(?:it|that|this) $/i.test(object);
   const [, subject = ""] = /^(.+?) (?:is|was) /.exec(wording) ?? [];
   const words = wordsOf(isIt ? subject : object);

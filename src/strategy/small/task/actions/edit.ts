@@ -171,12 +171,13 @@ function atDefinition(changes: readonly Change[], { survey, wording, coaching }:
   const countIn = (tokens: readonly string[], one: string): number => tokens.filter((other) => other === one).length;
   const gone = before.filter((token) => countIn(before, token) > countIn(after, token));
   const [value = "", ...others] = after.filter((token) => !before.includes(token));
+  if (!/^\d/.test(value) || others.length > 0) return undefined;
   const [found, ...rivals] = linesBeside("", survey).filter(
     ({ text: one, places }) =>
       gone.includes(FIGURE_SET.exec(one)?.[1] ?? "") && !/\.(?:md|log)$/.test(places[0]?.path ?? ""),
   );
   const isOnly = found && rivals.length === 0 && found.text !== line.text && !coaching.place.holdsSecret(found.text);
-  if (!isOnly || !/^\d/.test(value) || others.length > 0) return undefined;
+  if (!isOnly) return undefined;
   return [{ line: found, text: [found.text.replace(/[\d.]+(?=[,;]?$)/, value)] }];
 }
 

@@ -6,7 +6,7 @@ import { parseJson, recordsIn } from "../../../../core/schema.ts";
 import type { Table } from "../../../../core/skill.ts";
 import { QUERY_TOOL } from "../../../calls.ts";
 import type { Dialogue } from "../dialogue.ts";
-import { isSpareCopy, topicOf } from "../look/bearing.ts";
+import { isSpareCopy, titleOf } from "../look/bearing.ts";
 import { groupOf, TABLE } from "../look/survey.ts";
 import { hasWord, wordsIn, wordsOf } from "../look/words.ts";
 
@@ -67,10 +67,6 @@ export async function tablesFor(path: string, dialogue: Dialogue): Promise<Table
     if (!isGuess) break;
   }
   return { path, sample, alike, others };
-}
-
-function titleOf(path: string): string {
-  return `${path} ${topicOf(path)}`;
 }
 
 function isTable(path: string, text: string): boolean {

@@ -52,7 +52,7 @@ export function bearingOn(
   const found = paths.map((path) => {
     const [columns = ""] =
       /\.[ct]sv$/i.test(path) && searched.length > 0 ? (texts.get(path)?.text.split("\n", 1) ?? []) : [];
-    const ofName = wordsIn(`${path} ${topicOf(path)} ${columns}`, words);
+    const ofName = wordsIn(`${titleOf(path)} ${columns}`, words);
     const ofText = wordsIn(texts.get(path)?.text ?? "", searched).filter((one) => !ofName.includes(one));
     return { path, ofName, ofText, quoted: quotedFrom(texts.get(path)?.text ?? "", ofText, request) };
   });
@@ -116,6 +116,23 @@ export function isSpareCopy(path: string, paths: readonly string[], request = ""
 
 export function isNamedIn(request: string, path: string): boolean {
   return basename(path).includes(".") && request.includes(basename(path));
+}
+
+/** How many of the words a file has, in its path or its text. */
+export function countIn(path: string, words: readonly Word[], { texts }: Survey): number {
+  return wordsIn(`${path}\n${texts.get(path)?.text}`, words).length;
+}
+
+/** Without logs, leftovers and spare copies, which mention what is long gone. */
+export function liveTexts({ texts, paths }: Survey, request: string): string[] {
+  return [...texts.keys()].filter(
+    (path) => !LOG.test(path) && !LEFTOVER.test(path) && !isSpareCopy(path, paths, request),
+  );
+}
+
+/** All that a request may call a file by. */
+export function titleOf(path: string): string {
+  return `${path} ${topicOf(path)}`;
 }
 
 /** The words for a file that its name does not spell out. */

@@ -6,7 +6,7 @@ import { glob, word } from "../actions/commands.ts";
 import type { Kind } from "../choice.ts";
 import type { Dialogue } from "../dialogue.ts";
 import { aggregates, endPicked, isForAll, picksOne } from "../meaning.ts";
-import { ENV_TEMPLATE, isSpareCopy, LOG } from "./bearing.ts";
+import { countIn, ENV_TEMPLATE, isSpareCopy, LOG } from "./bearing.ts";
 import { insteadOf } from "./mistaken.ts";
 import { groupOf, type Survey, TABLE } from "./survey.ts";
 import { hasWord, highest, wordsIn } from "./words.ts";
@@ -45,7 +45,7 @@ export function subjectOf({ before: { it }, survey, goal, words }: Dialogue): st
     goal.includes(basename(path)) ||
     new RegExp(`\\b(?:of|in|to|from) the ${escapeRegExp(basename(path, extname(path)))}(?![\\w ])`, "i").test(goal);
   if (!it || survey.paths.some((path) => path !== it && isNamed(path))) return undefined;
-  const countOf = (path: string): number => wordsIn(`${path}\n${survey.texts.get(path)?.text}`, words).length;
+  const countOf = (path: string): number => countIn(path, words, survey);
   const isBest =
     survey.texts.has(it) &&
     countOf(it) > 0 &&
@@ -119,7 +119,7 @@ function isOutdone(
   if (own === 0 && !TABLE.test(chosen)) return true;
   const isNamed =
     hasWord(chosen, words) || brief.toLowerCase().includes(basename(chosen, extname(chosen)).toLowerCase());
-  const countOf = (path: string): number => wordsIn(`${path}\n${survey.texts.get(path)?.text}`, words).length;
+  const countOf = (path: string): number => countIn(path, words, survey);
   // The same words score higher in a name, which the model has seen for itself.
   if (hasWord(best, words) && countOf(best) <= countOf(chosen)) return false;
   return isShort && !isNamed && !groups.has(chosen) && !LOG.test(best) && own <= (scores.get(best) ?? 0) * FAR_LESS;
@@ -134,7 +134,7 @@ export function envFileFor(path: string, { survey, brief, goal }: Dialogue): str
 
 /** Of the files that could answer a question, those that have most of its words. */
 function bearingMost(paths: readonly string[], chosen: string, { survey, words }: Dialogue): string[] {
-  const countOf = (path: string): number => wordsIn(`${path}\n${survey.texts.get(path)?.text}`, words).length;
+  const countOf = (path: string): number => countIn(path, words, survey);
   const best = highest(paths, countOf);
   if (!paths.includes(chosen)) return best;
   return countOf(best[0] ?? chosen) === 0 ? [chosen] : paths.filter((path) => path === chosen || best.includes(path));

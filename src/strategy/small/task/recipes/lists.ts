@@ -4,7 +4,7 @@ import { quoted } from "../../../../shell/quoting.ts";
 import { signOf } from "../actions/awk.ts";
 import { findSkips, grepSkips, word } from "../actions/commands.ts";
 import type { Dialogue } from "../dialogue.ts";
-import { isSpareCopy, LEFTOVER, LOG, topicOf } from "../look/bearing.ts";
+import { liveTexts, titleOf } from "../look/bearing.ts";
 import { TABLE } from "../look/survey.ts";
 import { asWord, hasWord, type Word } from "../look/words.ts";
 import { READS_VARIABLE } from "./code.ts";
@@ -68,18 +68,15 @@ const FORMATS: readonly Format[] = [
   { kind: "hosts servers ips", pattern: String.raw`([0-9]{1,3}\.){3}[0-9]{1,3}`, showsLine: true },
 ];
 
-/** Logs and leftovers mention what is long gone. */
 export function textsOf({ survey, request }: Dialogue): string[] {
-  const isLive = (path: string): boolean =>
-    !LOG.test(path) && !LEFTOVER.test(path) && !isSpareCopy(path, survey.paths, request);
-  return [...survey.texts.keys()].filter(isLive).sort();
+  return liveTexts(survey, request).sort();
 }
 
 /** Each text, and the texts below each folder. */
 export function sidesOf(dialogue: Dialogue): Side[] {
   const texts = textsOf(dialogue);
   const below = (name: string): Side => ({ paths: texts.filter((path) => path.startsWith(`${name}/`)), name });
-  const files = texts.map((path) => ({ paths: [path], name: `${path} ${topicOf(path)}` }));
+  const files = texts.map((path) => ({ paths: [path], name: titleOf(path) }));
   return [...dialogue.survey.folders.map(below).filter(({ paths }) => paths.length > 1), ...files];
 }
 

@@ -40,11 +40,12 @@ export function logOrder({ said, dialogue }: Asked): Pending | undefined {
 /** The message that a log has most often. Its lines differ in their times, which stand before their level. */
 export function commonestMessage({ said, dialogue }: Asked): Pending | undefined {
   const [found = "", kind = ""] = /\bmost (?:common|frequent) (error|warn)(?:ing)?(?: message)?s?\b/i.exec(said) ?? [];
+  if (!found) return undefined;
   const level = kind.toUpperCase();
   const words = wordsOf(said.replace(found, " ").replace(/\bwhats\b/i, " "));
   const logs = [...dialogue.survey.texts].filter(([path, { text }]) => path.endsWith(".log") && text.includes(level));
   const [[path] = [], ...rivals] = logs.filter(([one]) => wordsIn(one, words).length === words.length);
-  if (!level || !path || rivals.length > 0 || BEYOND.test(said)) return undefined;
+  if (!path || rivals.length > 0 || BEYOND.test(said)) return undefined;
   // Where a time or an id follows the level, like messages would count as different ones.
   const messages: string[] = dialogue.survey.texts.get(path)?.text.match(new RegExp(`${level}.*`, "g")) ?? [];
   if (new Set(messages.map((one) => one.replace(/\w*\d\w*/g, ""))).size < new Set(messages).size) return undefined;
