@@ -80,6 +80,12 @@ describe("the model's English", () => {
     expect((await solve("old now, move that sail file in among the runs", script)).has("sail.py")).toBe(true);
   });
 
+  it("does not decide what a deletion spares", async () => {
+    const reply = "Meaning: Delete the log file, but keep its folder.\nChange to the files: $ rm error.log";
+    const { status, has } = await solve("vacía el registro, pero sin borrarlo", Array(5).fill(reply));
+    expect([status, has("error.log")]).toEqual(["failed", true]);
+  });
+
   it("does not turn somebody's number into a count", async () => {
     const count = "Meaning: Find the number of roofers.\nCount of the text in who.md";
     const inNotes = solverIn({ "who.md": "Roofer: 555-33\n" });

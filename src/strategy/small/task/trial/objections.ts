@@ -4,7 +4,7 @@ import { ageAsked, conditionProblems } from "../../conditions.ts";
 import { missingPaths, pathsIn, strayDetails } from "../../doubts.ts";
 import type { Kind } from "../choice.ts";
 import type { Dialogue } from "../dialogue.ts";
-import { allowsDeletion, wanted } from "../meaning.ts";
+import { allowsDeletion, isEnglish, wanted } from "../meaning.ts";
 import { callsIn, targetOf } from "./calls.ts";
 import { passedOver } from "./coverage.ts";
 
@@ -21,6 +21,7 @@ const CHECKS: readonly Check[] = [
   borrowedName,
   madeUpHost,
   unaskedDeletion,
+  translatedDeletion,
   unaskedCommit,
   ignoredCondition,
   bareLineCount,
@@ -70,6 +71,12 @@ function unaskedDeletion({ command, kind }: Candidate, dialogue: Dialogue): stri
     return "That does not empty the file. Use truncate -s 0.";
   if (!kind || !understood || isAsked || !/(?:^|&& |; )rm |-delete\b/.test(command)) return undefined;
   return "That deletes a file, which the request does not ask for.";
+}
+
+/** The request spares something, and only the model's English says what. That may be the very file. */
+function translatedDeletion({ command, kind }: Candidate, { request, goal }: Dialogue): string | false {
+  const isDoubtful = kind !== undefined && /\b(?:but|without|except)\b/i.test(goal) && !isEnglish(request, goal);
+  return isDoubtful && /(?:^|&& |; )rm |-delete\b/.test(command) && "That may delete what the request wants to keep.";
 }
 
 function unaskedCommit(
